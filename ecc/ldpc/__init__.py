@@ -1,0 +1,1 @@
+"""A systematic LDPC code: its matrix, and the algorithms that decode it."""

@@ -1,0 +1,84 @@
+"""What decoders, channels and codes have in common."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, NamedTuple, TypeAlias
+
+from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator, ValidationInfo, WithJsonSchema
+
+from unerase.text.errors import InputError, reading
+
+_LARGEST_OPTION_FILE = 64 * 2**20
+
+
+class Settings(BaseModel):
+    """Typed keys of a scenario. Unknown keys are refused, and a field's docstring is its documentation."""
+
+    model_config = ConfigDict(
+        extra="forbid", strict=True, allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True
+    )
+
+
+class Plugin(Settings):
+    """A plug-in's fields are its options. An instance is a light description that is sent to workers:
+    build anything heavy on first use, in a `functools.cached_property` or with `Model.derive`."""
+
+    kind: ClassVar[str]
+    name: ClassVar[str]
+    """What scenarios call it. The default is the class's name in lower case, with hyphens."""
+    version: ClassVar[str] = ""
+    """Saved counts are not reused once this changes, or the file that defines the class does."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if "name" not in vars(cls):
+            cls.name = re.sub("(?<=[a-z0-9])(?=[A-Z])", "-", cls.__name__).lower()
+
+    @classmethod
+    def summary(cls) -> str:
+        """The first line of the docstring."""
+        return (cls.__doc__ or "").strip().split("\n")[0]
+
+    def describe(self) -> dict[str, Any]:
+        """The table that names this plug-in in a scenario, with every option."""
+        return {"name": self.name, **self.model_dump(mode="json", exclude_none=True)}
+
+
+class PluginError(Exception):
+    """A plug-in broke its contract."""
+
+
+class TextFile(NamedTuple):
+    """A file named by an option. It is read at once, so workers need no shared disk."""
+
+    path: str
+    text: str
+
+
+def folder_of(info: ValidationInfo) -> Path:
+    """What paths are relative to: the scenario file's folder, if there is one."""
+    folder: Path = (info.context or {}).get("folder", Path())
+    return folder
+
+
+def _read_option_file(value: object, info: ValidationInfo) -> TextFile:
+    if isinstance(value, TextFile):
+        return value
+    if not isinstance(value, str | Path):
+        raise InputError("give a file's path, in quotes")
+    path = folder_of(info) / value
+    with reading(path), path.open(encoding="utf-8-sig") as file:
+        text = file.read(_LARGEST_OPTION_FILE + 1)
+    if len(text) > _LARGEST_OPTION_FILE:
+        raise InputError(f"{path}: the limit for this file is {_LARGEST_OPTION_FILE >> 20} MiB")
+    return TextFile(str(value), text)
+
+
+def _name_or_content(file: TextFile, info: Any) -> str:
+    return file.text if (info.context or {}).get("contents") else file.path
+
+
+FileOption: TypeAlias = Annotated[
+    TextFile, PlainValidator(_read_option_file), PlainSerializer(_name_or_content), WithJsonSchema({"type": "string"})
+]
+"""The type of an option that names a text file."""

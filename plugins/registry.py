@@ -1,0 +1,172 @@
+"""Finding plug-ins, and turning their names into objects."""
+
+import hashlib
+import importlib.metadata
+import inspect
+import re
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from types import ModuleType
+from typing import Annotated, Any, NamedTuple, Self, TypeAlias
+
+import cloudpickle
+import pluggy
+from pydantic import PlainSerializer, PlainValidator, ValidationInfo, WithJsonSchema
+
+from unerase.plugins import hooks
+from unerase.plugins.base import Plugin, PluginError
+from unerase.plugins.channel import Channel
+from unerase.plugins.code import Code
+from unerase.plugins.decoder import Decoder
+from unerase.text.errors import InputError, reading, suggest
+
+BUILT_IN = "built-in"
+_HOOKS: dict[str, type[Plugin]] = {"unerase_decoders": Decoder, "unerase_channels": Channel, "unerase_codes": Code}
+
+
+class Entry(NamedTuple):
+    plugin: type[Plugin]
+    origin: str
+
+
+class Problem(NamedTuple):
+    """Why a plug-in, or a module of them, cannot be used."""
+
+    origin: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"plug-in {self.origin}: {self.message}"
+
+
+class UnknownPlugin(InputError):
+    """No plug-in has this name."""
+
+
+@dataclass
+class Registry:
+    """The plug-ins at hand. One that is broken becomes a `Problem`, and leaves the others usable."""
+
+    entries: dict[tuple[str, str], Entry] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)
+
+    @classmethod
+    def discover(cls, files: Iterable[Path | str] = ()) -> Self:
+        """The built-in plug-ins, those of installed packages, and those in `files`."""
+        registry = cls()
+        points = importlib.metadata.entry_points(group=hooks.PROJECT)
+        for point in sorted(points, key=lambda point: (_origin(point) != BUILT_IN, point.name)):
+            registry.add(point.load, _origin(point))
+        for path in dict.fromkeys(Path(file) for file in files):
+            with reading(path):
+                source = path.read_bytes()
+            registry.add(partial(_import_file, path, source), str(path))
+        return registry
+
+    def add(self, load: Callable[[], object], origin: str) -> None:
+        """Register what the hooks of the module `load()` offer."""
+        # A manager for each module, because pluggy cannot say which module a fault came from.
+        manager = pluggy.PluginManager(hooks.PROJECT)
+        manager.add_hookspecs(hooks)
+        try:
+            module = load()
+            manager.register(module)
+            _check_hook_names(manager, module)
+            for hook, base in _HOOKS.items():
+                for offered in getattr(manager.hook, hook)():
+                    for plugin in offered:
+                        self._enter(plugin, base, origin)
+        except PluginError as error:
+            self.problems.append(Problem(origin, str(error)))
+        except (Exception, SystemExit) as error:
+            self.problems.append(Problem(origin, f"failed to load: {type(error).__name__}: {error}"))
+
+    def of_kind(self, kind: str) -> list[Entry]:
+        return [entry for (entry_kind, _), entry in self.entries.items() if entry_kind == kind]
+
+    def find(self, kind: str, name: str) -> type[Plugin]:
+        """Letter case and separators do not matter: `HMM2+bigram` finds `hmm2-bigram`."""
+        if (entry := self.entries.get((kind, _plain(name)))) is None:
+            hint = suggest(name, [entry.plugin.name for entry in self.of_kind(kind)])
+            raise UnknownPlugin(f"there is no {kind} named {name!r}. {hint}")
+        return entry.plugin
+
+    def create(self, kind: str, spec: object, folder: Path = Path()) -> Any:
+        """The plug-in that a name, or a table of `name` and options, describes. Objects pass through."""
+        if isinstance(spec, type) and issubclass(spec, Plugin):
+            spec = spec()
+        if isinstance(spec, Plugin) and spec.kind == kind:
+            return spec
+        options = {"name": spec} if isinstance(spec, str) else dict(spec) if isinstance(spec, dict) else {}
+        name = options.pop("name", None)
+        if not isinstance(name, str):
+            raise InputError(f'give the name of a {kind}, or a table such as {{ name = "..." }}')
+        return self.find(kind, name).model_validate(options, context={"registry": self, "folder": folder})
+
+    def _enter(self, plugin: Any, base: type[Plugin], origin: str) -> None:
+        if not (isinstance(plugin, type) and issubclass(plugin, base)):
+            message = f"it offers {plugin!r} as a {base.kind}; offer a subclass of unerase.{base.__name__}"
+        elif inspect.isabstract(plugin):
+            message = f"{base.kind} {plugin.name!r} must define {', '.join(sorted(plugin.__abstractmethods__))}"
+        elif (taken := self.entries.setdefault((base.kind, _plain(plugin.name)), Entry(plugin, origin))) != (
+            plugin,
+            origin,
+        ):
+            message = f"the {base.kind} name {plugin.name!r} is taken by {taken.origin}; choose another"
+        else:
+            return
+        self.problems.append(Problem(origin, message))
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name.lower())
+
+
+def _origin(point: importlib.metadata.EntryPoint) -> str:
+    if point.dist is None:
+        return point.value
+    return BUILT_IN if point.dist.name == hooks.PROJECT else f"{point.dist.name} {point.dist.version}"
+
+
+def _import_file(path: Path, source: bytes) -> ModuleType:
+    module = ModuleType(f"unerase_plugin_{hashlib.sha256(source).hexdigest()[:12]}")
+    module.__file__ = str(path.resolve())
+    sys.modules[module.__name__] = module
+    exec(compile(source, module.__file__, "exec", dont_inherit=True), vars(module))
+    # Workers may not have the file, so its classes travel whole.
+    cloudpickle.register_pickle_by_value(module)
+    return module
+
+
+def _check_hook_names(manager: pluggy.PluginManager, module: object) -> None:
+    marked = [caller.name for caller in manager.get_hookcallers(module) or []]
+    for name in marked:
+        if name not in _HOOKS:
+            raise PluginError(f"there is no hook named {name!r}. {suggest(name, _HOOKS)}")
+    if not marked:
+        raise PluginError(f"it has no hook. Put @unerase.hookimpl on a function named {' or '.join(_HOOKS)}")
+
+
+def _reference(kind: str) -> tuple[PlainValidator, PlainSerializer, WithJsonSchema]:
+    def resolve(spec: object, info: ValidationInfo) -> Any:
+        context = info.context or {}
+        if isinstance(spec, Plugin) and spec.kind == kind:
+            return spec
+        return (context.get("registry") or Registry.discover()).create(kind, spec, context.get("folder", Path()))
+
+    def describe(plugin: Plugin, info: Any) -> dict[str, Any]:
+        options = plugin.model_dump(mode="json", exclude_none=True, context=info.context)
+        mark = (info.context or {}).get("mark")
+        return {"name": plugin.name, **options, **({"source": mark(plugin)} if mark else {})}
+
+    return PlainValidator(resolve), PlainSerializer(describe), WithJsonSchema({"x-plugin": kind})
+
+
+_DECODER, _CHANNEL, _CODE = _reference("decoder"), _reference("channel"), _reference("code")
+AnyDecoder: TypeAlias = Annotated[Decoder, _DECODER[0], _DECODER[1], _DECODER[2]]
+"""The type of a setting that takes a decoder: by name, as a table of options, or as an object."""
+AnyChannel: TypeAlias = Annotated[Channel, _CHANNEL[0], _CHANNEL[1], _CHANNEL[2]]
+AnyCode: TypeAlias = Annotated[Code, _CODE[0], _CODE[1], _CODE[2]]

@@ -1,0 +1,1 @@
+"""The language model: its parts, its file, and how it is trained."""
