@@ -20,17 +20,17 @@ class Rung(NamedTuple):
     depth: Depth
     width: int
     beam: float
+    trust: float  # the most that it may add to an LLR: a narrow search is often sure and wrong
     learns: bool  # whether it learns repeats and layout from the previous level's guess
     reach: float  # it is skipped if more than this share of the read's information is missing
 
 
 LADDER = [
-    Rung("quick", 6, 3e-3, False, 0.19),
-    Rung("letters", 16, 1e-3, False, 0.33),
-    Rung("full", 32, 1e-4, False, 1),
-    Rung("full", 64, 3e-5, True, 1),
-    Rung("full", 128, 1e-5, True, 1),
-    Rung("full", 256, 1e-6, True, 1),
+    Rung("quick", 6, 3e-3, 5, False, 0.17),
+    Rung("letters", 16, 1e-4, 6, False, 0.33),
+    Rung("full", 48, 1e-5, 7, False, 1),
+    Rung("full", 128, 1e-6, 7, True, 1),
+    Rung("full", 256, 1e-7, 7, True, 1),
 ]
 # Past this, a read holds less information than English needs, and a search would only invent text.
 _HOPELESS = 0.7
@@ -39,7 +39,7 @@ _HOPELESS = 0.7
 class Ngram(Decoder):
     """Recommended: a byte and word n-gram over raw bits. Any vocabulary, erasures and flips."""
 
-    effort: int = Field(5, ge=1, le=len(LADDER))
+    effort: int = Field(4, ge=1, le=len(LADDER))
     """The most work to spend on a sector whose checks keep failing. Each level costs about three times more."""
 
     def decode(self, read: Read) -> Repair:
@@ -49,16 +49,16 @@ class Ngram(Decoder):
         if not rungs:
             return Repair(decide(read.raw))
         effort = min(read.effort, len(rungs) - 1)
+        rung = rungs[effort]
         reading: Reading | None = read.notes.get("reading")
         if reading is not None and read.notes["effort"] == effort:
             lattice = reading.lattice
         else:
-            rung = rungs[effort]
             lattice = build_lattice(
                 _predictor(read, rung, reading), read.model.huffman, read.sector, read.llr,
                 width=rung.width, beam=rung.beam, boundaries=read.boundaries,
             )  # fmt: skip
-        reading = read_lattice(lattice, read.model.huffman, read.sector, read.llr)
+        reading = read_lattice(lattice, read.model.huffman, read.sector, read.llr, rung.trust)
         read.notes.update(reading=reading, effort=effort)
         return Repair(reading.bits, reading.llr, can_try_harder=effort + 1 < len(rungs))
 

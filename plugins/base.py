@@ -4,9 +4,18 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, NamedTuple, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator, ValidationInfo, WithJsonSchema
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    PlainSerializer,
+    PlainValidator,
+    ValidationError,
+    ValidationInfo,
+    WithJsonSchema,
+    model_validator,
+)
 
-from unerase.text.errors import InputError, reading
+from unerase.text.errors import InputError, reading, suggest
 
 _LARGEST_OPTION_FILE = 64 * 2**20
 
@@ -17,6 +26,28 @@ class Settings(BaseModel):
     model_config = ConfigDict(
         extra="forbid", strict=True, allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _knows_every_key(cls, given: Any) -> Any:
+        for key in given if isinstance(given, dict) else ():
+            if key not in cls.model_fields:
+                raise InputError(f"unknown key {key!r}. {suggest(str(key), cls.model_fields)}")
+        return given
+
+
+def explain(error: ValidationError) -> str:
+    """The first fault, as `key: what is wrong`."""
+    fault = error.errors()[0]
+    key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in fault["loc"]).lstrip(".")
+    if fault["type"] == "value_error":
+        message = str(fault["ctx"]["error"])
+    elif fault["type"] == "missing":
+        message = "this key is needed. Add it."
+    else:
+        wanted = "should be a table" if fault["type"] == "model_type" else fault["msg"].removeprefix("Input ")
+        message = f"{wanted}, not {repr(fault['input'])[:60]}."
+    return f"{key}: {message}" if key else message
 
 
 class Plugin(Settings):
@@ -79,6 +110,9 @@ def _name_or_content(file: TextFile, info: Any) -> str:
 
 
 FileOption: TypeAlias = Annotated[
-    TextFile, PlainValidator(_read_option_file), PlainSerializer(_name_or_content), WithJsonSchema({"type": "string"})
+    TextFile,
+    PlainValidator(_read_option_file),
+    PlainSerializer(_name_or_content),
+    WithJsonSchema({"type": "string"}),
 ]
 """The type of an option that names a text file."""

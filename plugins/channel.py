@@ -34,6 +34,8 @@ class Channel(Plugin):
     """Turns stored bits into a read. All its randomness comes from the `Exposure`."""
 
     kind: ClassVar[str] = "channel"
+    spares_delimiters: ClassVar[bool] = False
+    """If true, it is handed only the bits of words, and all others are read intact."""
 
     @abstractmethod
     def read(self, bits: Bits, exposure: Exposure) -> Llr:

@@ -8,7 +8,14 @@ import numpy as np
 from unerase.plugins.base import Plugin, PluginError
 from unerase.text.bits import CERTAIN, ERASED, Bits, Floats, Ints, Llr, frozen
 from unerase.text.model.model import Model
-from unerase.text.search import MOST_CANDIDATES, Candidates, bit_posteriors, dictionary, find_candidates, substitute
+from unerase.text.search import (
+    MOST_CANDIDATES,
+    Candidates,
+    bit_posteriors,
+    dictionary,
+    find_candidates,
+    substitute,
+)
 from unerase.text.sector import SectorFormat
 from unerase.text.tokens import Boundaries
 
@@ -22,6 +29,8 @@ class Repair(NamedTuple):
     """Each bit's posterior, including what `Read.llr` said. With it, the decoder and the code take turns."""
     can_try_harder: bool = False
     """If so, and the checks still fail, the decoder is called again with a higher `Read.effort`."""
+    doubt: Floats | None = None
+    """For each bit, the probability that the word around it is wrong. Without it, `llr` marks doubtful words."""
 
 
 class Read(NamedTuple):
@@ -84,14 +93,21 @@ class Decoder(Plugin):
 def repair_by(decoder: Decoder, read: Read) -> Repair:
     """Call a decoder, and hold what it returns to the contract."""
     answer = decoder.decode(read)
-    bits, llr, can_try_harder = answer if isinstance(answer, Repair) else Repair(answer)
+    bits, llr, can_try_harder, doubt = answer if isinstance(answer, Repair) else Repair(answer)
     bits = checked_bits(bits, read.llr.size, largest=ERASED)
-    return Repair(bits, None if llr is None else checked_llr(llr, read.llr.size), can_try_harder)
+    llr = None if llr is None else checked_llr(llr, read.llr.size)
+    return Repair(
+        bits, llr, can_try_harder, None if doubt is None else _checked_shape(doubt, bits.size, "doubts")
+    )
 
 
 def checked_bits(bits: object, size: int, largest: int = 1) -> Bits:
     array = _checked_shape(bits, size, "bits")
-    if array.dtype.kind not in "bui" or array.max() > largest or (array.dtype.kind == "i" and array.min() < 0):
+    if (
+        array.dtype.kind not in "bui"
+        or array.max() > largest
+        or (array.dtype.kind == "i" and array.min() < 0)
+    ):
         raise PluginError(f"it returned bits that are not whole numbers from 0 to {largest}")
     return frozen(array.astype(np.uint8, copy=False))
 

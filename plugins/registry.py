@@ -14,17 +14,21 @@ from typing import Annotated, Any, NamedTuple, Self, TypeAlias
 
 import cloudpickle
 import pluggy
-from pydantic import PlainSerializer, PlainValidator, ValidationInfo, WithJsonSchema
+from pydantic import PlainSerializer, PlainValidator, ValidationError, ValidationInfo, WithJsonSchema
 
 from unerase.plugins import hooks
-from unerase.plugins.base import Plugin, PluginError
+from unerase.plugins.base import Plugin, PluginError, explain
 from unerase.plugins.channel import Channel
 from unerase.plugins.code import Code
 from unerase.plugins.decoder import Decoder
 from unerase.text.errors import InputError, reading, suggest
 
 BUILT_IN = "built-in"
-_HOOKS: dict[str, type[Plugin]] = {"unerase_decoders": Decoder, "unerase_channels": Channel, "unerase_codes": Code}
+_HOOKS: dict[str, type[Plugin]] = {
+    "unerase_decoders": Decoder,
+    "unerase_channels": Channel,
+    "unerase_codes": Code,
+}
 
 
 class Entry(NamedTuple):
@@ -106,11 +110,20 @@ class Registry:
             raise InputError(f'give the name of a {kind}, or a table such as {{ name = "..." }}')
         return self.find(kind, name).model_validate(options, context={"registry": self, "folder": folder})
 
+    def create_or_explain(self, kind: str, spec: object) -> Any:
+        """`create`, for a description that does not come from a scenario."""
+        try:
+            return self.create(kind, spec)
+        except ValidationError as error:
+            raise InputError(f"{kind}: {explain(error)}") from None
+
     def _enter(self, plugin: Any, base: type[Plugin], origin: str) -> None:
         if not (isinstance(plugin, type) and issubclass(plugin, base)):
             message = f"it offers {plugin!r} as a {base.kind}; offer a subclass of unerase.{base.__name__}"
         elif inspect.isabstract(plugin):
-            message = f"{base.kind} {plugin.name!r} must define {', '.join(sorted(plugin.__abstractmethods__))}"
+            message = (
+                f"{base.kind} {plugin.name!r} must define {', '.join(sorted(plugin.__abstractmethods__))}"
+            )
         elif (taken := self.entries.setdefault((base.kind, _plain(plugin.name)), Entry(plugin, origin))) != (
             plugin,
             origin,
@@ -155,7 +168,9 @@ def _reference(kind: str) -> tuple[PlainValidator, PlainSerializer, WithJsonSche
         context = info.context or {}
         if isinstance(spec, Plugin) and spec.kind == kind:
             return spec
-        return (context.get("registry") or Registry.discover()).create(kind, spec, context.get("folder", Path()))
+        return (context.get("registry") or Registry.discover()).create(
+            kind, spec, context.get("folder", Path())
+        )
 
     def describe(plugin: Plugin, info: Any) -> dict[str, Any]:
         options = plugin.model_dump(mode="json", exclude_none=True, context=info.context)

@@ -45,9 +45,13 @@ def read_sphinx() -> tuple[list[bytes], list[BackoffLevel]]:
         return [column @ (1 << np.arange(column.shape[1])) for column in columns]
 
     words, pairs, triples = (int(count) for count in take("<u4", 4)[:3])
-    pair_value, pair_backoff, triple_value = _LOG_BASE ** take("<f4", 3 * _QUANTA).astype(float).reshape(3, -1)
+    pair_value, pair_backoff, triple_value = _LOG_BASE ** take("<f4", 3 * _QUANTA).astype(float).reshape(
+        3, -1
+    )
     unigram = take([("log", "<f4"), ("backoff", "<f4"), ("next", "<u4")], words + 1)
-    before, backoff, value, first_triple = take_packed(pairs, [words.bit_length(), 16, 16, triples.bit_length()])
+    before, backoff, value, first_triple = take_packed(
+        pairs, [words.bit_length(), 16, 16, triples.bit_length()]
+    )
     earliest, triple = take_packed(triples, [words.bit_length(), 16])
     vocabulary = content[at + 4 :].split(b"\0")[:words]
 

@@ -1,0 +1,1 @@
+"""Scenarios, the simulated device, the read path, the runner and its results."""

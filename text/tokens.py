@@ -16,6 +16,7 @@ _WIDE_MARK = (
 )
 TOKEN = re.compile(rb"((?:[A-Za-z0-9]+|(?!%s)[\x80-\xff])+)|%s|\S" % (_WIDE_MARK, _WIDE_MARK))
 """Matches a word (as group 1) or one punctuation mark."""
+_BETWEEN_SPACES = re.compile(rb"(\S+)")
 
 
 def tokenize(text: bytes) -> list[bytes]:
@@ -39,9 +40,10 @@ class Boundaries(NamedTuple):
     words: Ints  # the rows of `tokens` that are words
 
 
-def find_boundaries(code: HuffmanCode, text: bytes) -> Boundaries:
+def find_boundaries(code: HuffmanCode, text: bytes, spaces_only: bool = False) -> Boundaries:
+    """In the thesis's sentences only spaces delimit, so that `Mr.` is one word."""
     offsets = np.zeros(len(text) + 1, np.int32)
     np.cumsum(code.lengths(text), out=offsets[1:])
-    found = list(TOKEN.finditer(text))
+    found = list((_BETWEEN_SPACES if spaces_only else TOKEN).finditer(text))
     tokens = offsets[np.array([token.span() for token in found], np.int32).reshape(-1, 2)]
     return Boundaries(frozen(tokens), frozen(tokens[np.array([bool(token[1]) for token in found], bool)]))

@@ -46,7 +46,9 @@ def read_alist(file: TextFile) -> Matrix:
     numbers = _Numbers(file)
     bits, checks = numbers.take(2, "the numbers of columns and rows", LARGEST_SECTOR)
     if not 0 < checks < bits:
-        raise numbers.error(f"{bits} columns and {checks} rows make no code; the number of columns comes first")
+        raise numbers.error(
+            f"{bits} columns and {checks} rows make no code; the number of columns comes first"
+        )
     most_checks, most_bits = numbers.take(2, "the largest column and row weights", bits)
     degrees = numbers.take(bits, "the column weights", most_checks)
     row_weights = numbers.take(checks, "the row weights", most_bits)

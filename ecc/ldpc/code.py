@@ -57,7 +57,9 @@ class Ldpc(Code):
         given = [key for key in ("alist", "packed") if getattr(self, key) is not None]
         clashing = given[1:] + sorted(self.model_fields_set & {"bits", "rate", "seed"})
         if given and clashing:
-            raise InputError(f"`{given[0]}` fixes the matrix, so `{clashing[0]}` would do nothing. Remove one.")
+            raise InputError(
+                f"`{given[0]}` fixes the matrix, so `{clashing[0]}` would do nothing. Remove one."
+            )
         if given:
             # A bad file should be reported now, and not by a worker.
             self.systematic  # noqa: B018
@@ -79,7 +81,9 @@ class Ldpc(Code):
         order = np.concatenate([columns[~is_parity], columns[is_parity]])
         if (order != columns).any():
             matrix = reorder(matrix, order)
-        return Systematic(matrix, order, parity._replace(pivots=np.argsort(order)[parity.pivots].astype(np.int32)))
+        return Systematic(
+            matrix, order, parity._replace(pivots=np.argsort(order)[parity.pivots].astype(np.int32))
+        )
 
     @property
     def stored_bits(self) -> int:

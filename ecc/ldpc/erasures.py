@@ -21,7 +21,15 @@ def peel(matrix: Matrix, llr: Llr, bits: Bits) -> tuple[Ints, bool]:
     checks = matrix.first_member.size - 1
     syndrome, solved = np.empty(checks, np.uint8), np.zeros(llr.size, np.uint8)
     compute_syndrome(matrix, bits, syndrome)
-    _peel(matrix, erased[:count], bits, syndrome, solved, np.zeros((checks, 2), np.int32), np.empty(checks + 1, np.int32))
+    _peel(
+        matrix,
+        erased[:count],
+        bits,
+        syndrome,
+        solved,
+        np.zeros((checks, 2), np.int32),
+        np.empty(checks + 1, np.int32),
+    )
     left = failed = 0
     for bit in erased[:count]:
         erased[left] = bit
@@ -42,7 +50,9 @@ def fill_erasures(matrix: Matrix, llr: Llr, bits: Bits) -> bool:
 
 
 @loop
-def _peel(matrix: Matrix, erased: Ints, bits: Bits, syndrome: Bits, solved: Bits, unknown: Ints, ready: Ints) -> None:
+def _peel(
+    matrix: Matrix, erased: Ints, bits: Bits, syndrome: Bits, solved: Bits, unknown: Ints, ready: Ints
+) -> None:
     """`unknown` holds, for each check, how many of its bits are erased and the XOR of their numbers."""
     for bit in erased:
         for edge in range(matrix.first_edge[bit], matrix.first_edge[bit + 1]):

@@ -39,7 +39,9 @@ def reorder(matrix: Matrix, order: Ints) -> Matrix:
     """The matrix whose bit i is bit `order[i]` of this one."""
     columns = np.split(matrix.check.astype(np.int32), matrix.first_edge[1:-1])
     checks = matrix.first_member.size - 1
-    return from_columns(np.diff(matrix.first_edge)[order], np.concatenate([columns[bit] for bit in order]), checks)
+    return from_columns(
+        np.diff(matrix.first_edge)[order], np.concatenate([columns[bit] for bit in order]), checks
+    )
 
 
 def pack(matrix: Matrix) -> str:
@@ -55,7 +57,11 @@ def unpack(packed: str) -> Matrix:
         content = inflater.decompress(base64.b64decode(packed, validate=True), 4 * MOST_EDGES)
         numbers = np.frombuffer(content, "<u2").astype(np.int32)
         (bits, checks), degrees, check = np.split(numbers, [2, 2 + numbers[0]])
-        if not inflater.eof or degrees.sum() != check.size or not check.max() < checks < bits <= LARGEST_SECTOR:
+        if (
+            not inflater.eof
+            or degrees.sum() != check.size
+            or not check.max() < checks < bits <= LARGEST_SECTOR
+        ):
             raise ValueError
     except (ValueError, IndexError, zlib.error):
         raise InputError("the packed matrix is damaged. Copy it again from the original") from None

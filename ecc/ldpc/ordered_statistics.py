@@ -25,7 +25,9 @@ def nearest_codewords(matrix: Matrix, rank: int, llr: Llr, most: int) -> Bits:
 
 
 @kernel
-def _try_flips(matrix: Matrix, basis: Basis, bits: Bits, strength: Floats, trusted: Ints) -> tuple[Keys, Ints, Floats]:
+def _try_flips(
+    matrix: Matrix, basis: Basis, bits: Bits, strength: Floats, trusted: Ints
+) -> tuple[Keys, Ints, Floats]:
     """`changes[i]` is the pivots that flip with trusted bit i. Then come "none", and the pivots that must."""
     half, none = basis.vectors.shape[1] // 2, trusted.size
     changes, vector = np.zeros((none + 2, half), np.uint64), np.empty(2 * half, np.uint64)

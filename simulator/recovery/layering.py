@@ -57,8 +57,8 @@ class Recovery(NamedTuple):
     status: Status
     stage: Stage
     payload: Bits
-    llr: Llr | None = None
-    """The confidences of a guess, if the decoder gave them."""
+    repair: Repair | None = None
+    """The decoder's last answer, if the sector is not verified."""
     turns: int = 0
     """How often the decoder was called."""
     efforts: int = 0
@@ -85,6 +85,12 @@ class Rescue:
         self.verifier = Verifier(self.sector)
         self.has_parity = self.code.stored_bits > self.code.payload_bits
 
+    def fork(self) -> "Rescue":
+        """A copy, for each of several decoders to carry on from the same point."""
+        other = Rescue(self.code, self.sector)
+        other.verifier.risk_left = self.verifier.risk_left
+        return other
+
     def by_code(self, llr: Llr, stage: Stage = Stage.CODE) -> Recovery | None:
         """The code alone. The CRC alone may do where the code gives up, as when only parity is lost."""
         if self.sector.bare:
@@ -94,47 +100,62 @@ class Rescue:
             payload = self.verifier.completed(decide(llr), llr)
         return None if payload is None else Recovery(Status.VERIFIED, stage, payload)
 
-    def by_language(self, llr: Llr, decoder: Decoder, model: Model, side: SideInformation | None = None) -> Recovery:
-        """The decoder with the code, after `by_code` has failed on this read."""
+    def by_language(
+        self,
+        llr: Llr,
+        decoder: Decoder,
+        model: Model,
+        side: SideInformation | None = None,
+        explain: bool = False,
+    ) -> Recovery:
+        """The decoder with the code, after `by_code` has failed on this read.
+
+        `explain` asks for confidences even where the code has no use for them.
+        """
         size = self.sector.size
         if side is not None:
             llr = frozen(_overlaid(llr, side.delimiters))
         raw = llr[:size]
         boundaries = None if side is None else side.boundaries
-        read = Read(raw, raw, model, self.sector, boundaries, {}, 0, self.has_parity, not self.sector.bare)
+        read = Read(
+            raw, raw, model, self.sector, boundaries, {}, 0, self.has_parity or explain, not self.sector.bare
+        )
         turns = 0
-        code_notes: dict[Any, Any] = {}
         for effort in range(_MOST_EFFORTS):
-            stage, payload, repair, read, taken = self._take_turns(llr, decoder, read._replace(effort=effort), code_notes)
+            # Each effort starts afresh: the hints of turns that stalled mislead more than they help.
+            stage, payload, repair, taken = self._take_turns(llr, decoder, read._replace(effort=effort))
             turns += taken
             if payload is not None:
                 first_pass = stage == Stage.JOINT and taken == 1 and effort == 0
-                return Recovery(Status.VERIFIED, Stage.DECODER if first_pass else stage, payload, None, turns, effort + 1)
+                return Recovery(
+                    Status.VERIFIED, Stage.DECODER if first_pass else stage, payload, None, turns, effort + 1
+                )
             if not repair.can_try_harder:
                 break
         whole = self.sector.text_length(repair.bits) is not None
         whole = whole and self.sector.text_bits(repair.bits).max(initial=0) < ERASED
         status = Status.UNVERIFIED if whole else Status.FAILED
-        return Recovery(status, Stage.NONE, repair.bits, repair.llr, turns, effort + 1)
+        return Recovery(status, Stage.NONE, repair.bits, repair, turns, effort + 1)
 
-    def recover(self, llr: Llr, decoder: Decoder, model: Model, side: SideInformation | None = None) -> Recovery:
+    def recover(
+        self, llr: Llr, decoder: Decoder, model: Model, side: SideInformation | None = None
+    ) -> Recovery:
         return self.by_code(llr) or self.by_language(llr, decoder, model, side)
 
-    def _take_turns(
-        self, llr: Llr, decoder: Decoder, read: Read, code_notes: dict[Any, Any]
-    ) -> tuple[Stage, Bits | None, Repair, Read, int]:
+    def _take_turns(self, llr: Llr, decoder: Decoder, read: Read) -> tuple[Stage, Bits | None, Repair, int]:
+        code_notes: dict[Any, Any] = {}
         least_unsettled, stalled = np.inf, 0
         for turn in range(1, _MOST_TURNS + 1):
             repair = repair_by(decoder, read)
             belief = self._belief(llr, read, repair) if self.has_parity else None
             if belief is None:
-                return Stage.DECODER, self.verifier.completed(repair.bits, llr), repair, read, turn
+                return Stage.DECODER, self.verifier.completed(repair.bits, llr), repair, turn
             codeword, hints, unsettled = self.code.exchange(belief, code_notes)
             if (payload := self._accepted(codeword)) is not None:
-                return Stage.JOINT, payload, repair, read, turn
+                return Stage.JOINT, payload, repair, turn
             if hints is None:
                 if (payload := self.verifier.completed(repair.bits, llr)) is not None:
-                    return Stage.DECODER, payload, repair, read, turn
+                    return Stage.DECODER, payload, repair, turn
                 break
             stalled = stalled + 1 if unsettled > _PROGRESS * least_unsettled else 0
             least_unsettled = min(unsettled, least_unsettled)
@@ -146,8 +167,8 @@ class Rescue:
         best = belief if hints is None else frozen(belief + hints.clip(-_STRONGEST_HINT, _STRONGEST_HINT))
         for codeword in self.code.guesses(best, min(_GUESSES_AN_EFFORT, self.verifier.codewords_left)):
             if (payload := self._accepted(codeword)) is not None:
-                return Stage.GUESS, payload, repair, read, turn
-        return Stage.NONE, None, repair, read, turn
+                return Stage.GUESS, payload, repair, turn
+        return Stage.NONE, None, repair, turn
 
     def _belief(self, llr: Llr, read: Read, repair: Repair) -> Llr | None:
         """The read plus what the decoder adds to it; None if the code has seen all of that already."""

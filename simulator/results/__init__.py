@@ -1,0 +1,1 @@
+"""What a run found: its statistics, its excerpts, and the files that hold them."""

@@ -1,0 +1,1 @@
+"""Running a scenario: trials, the workers that do them, and the store that keeps their counts."""

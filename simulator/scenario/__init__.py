@@ -1,0 +1,1 @@
+"""Scenario files: their keys, how they are read, and how lists of numbers become points."""

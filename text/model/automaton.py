@@ -11,7 +11,10 @@ from unerase.text.model.ngrams import SHARE_OF_BYTE, Ngrams
 
 LOWER, UPPER, OTHER = 0, 1, 2
 KIND_OF_BYTE = np.array(
-    [LOWER if byte > 127 or chr(byte).islower() else UPPER if chr(byte).isupper() else OTHER for byte in range(256)],
+    [
+        LOWER if byte > 127 or chr(byte).islower() else UPPER if chr(byte).isupper() else OTHER
+        for byte in range(256)
+    ],
     np.uint8,
 )
 _MASKED = 63

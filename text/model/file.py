@@ -73,7 +73,15 @@ class ModelFile:
     def _blaming_the_file(self) -> Iterator[None]:
         try:
             yield
-        except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError, TypeError, RuntimeError) as error:
+        except (
+            zipfile.BadZipFile,
+            zlib.error,
+            KeyError,
+            ValueError,
+            EOFError,
+            TypeError,
+            RuntimeError,
+        ) as error:
             raise InputError(
                 f"{self.name}: not a model file, or a damaged one ({error}). "
                 "Copy it again, or make one with `unerase train`."

@@ -13,6 +13,7 @@ from unerase.text.bits import Bytes, Floats, Ints
 from unerase.text.jit import kernel
 
 SILENT = -1
+_BROKEN_UTF8 = 1e-5
 
 WORD, STOP, SPACE, SPACES, RETURN, LINE, BLANK_LINE, INDENT1, INDENT2, INDENT3, INDENT4, DEEP = range(12)
 LEAD, PUNCTUATION, STATES = 12, 13, 14
@@ -41,8 +42,8 @@ _PRIOR = np.array(
         [0.8, 0.01, 0.01, 0.01, 0.01, 0.2],  # INDENT3
         [0.4, 0.01, 0.01, 0.1, 0.01, 0.6],  # INDENT4
         [1.6, 0.01, 0.01, 0.02, 0.01, 0.4],  # DEEP
-        [0.01, 0.01, 0.01, 0.01, 0.01, 1],  # LEAD
-        [0.01, 0.01, 0.01, 0.01, 0.01, 1],  # PUNCTUATION
+        [1, 1, 1, 1, 1, 1],  # LEAD
+        [1, 1, 1, 1, 1, 1],  # PUNCTUATION
     ]
 )
 
@@ -60,12 +61,13 @@ def fit_layout(text: bytes = b"") -> Layout:
     seen = _walk(_TARGET, _MEANING, np.frombuffer(text, np.uint8))[1]
     counts = _PRIOR + seen @ np.eye(6)[_KIND]
     chance = counts / counts.sum(axis=1, keepdims=True)
-    lead = chance[:SPACES + 1, _LEAD].mean()
+    lead = chance[: SPACES + 1, _LEAD].mean()
     # After a word the language has priced the gap already, and only its style is left to pay for.
     chance[[WORD, STOP], :_LEAD] /= chance[[WORD, STOP], :_LEAD].sum(axis=1, keepdims=True)
     chance[[WORD, STOP], _PLAIN] = 1
     weight = chance[:, _KIND]
 
+    weight[LEAD:] = _BROKEN_UTF8
     marks = list(_TYPOGRAPHIC)
     curly, straight = seen[PUNCTUATION, marks].sum() + 0.25, seen[:LEAD, list(b"\"'")].sum() + 0.75
     weight[:LEAD, list(b"\"'")] *= straight / (curly + straight)

@@ -25,7 +25,9 @@ def with_guess(predictor: Predictor, guess: bytes, positions: Ints) -> Predictor
     history, following = np.zeros(positions[-1] + 1, np.uint64), np.zeros(positions[-1] + 1, np.int32)
     _note_guess(meanings_of(guess), positions, history, following)
     memory = memorise(flatten(guess))
-    return predictor._replace(mixes=True, sector_memory=memory, guessed_history=history, guessed_next=following)
+    return predictor._replace(
+        mixes=True, sector_memory=memory, guessed_history=history, guessed_next=following
+    )
 
 
 def with_file(predictor: Predictor, text: bytes) -> Predictor:

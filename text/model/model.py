@@ -72,6 +72,11 @@ class Model:
         derived: Derived = self._derived[build]
         return derived
 
+    @property
+    def loads(self) -> int:
+        """Rises whenever a part is unpacked or derived."""
+        return len(self._derived) + len(self._predictors)
+
     def predictor(self, depth: Depth = "full") -> Predictor:
         """`quick` is a short byte n-gram that fits the processor's cache, `letters` is a long one, and
         `full` adds the word trigram and whatever `familiar_with` has learnt."""

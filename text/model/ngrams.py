@@ -118,7 +118,9 @@ def _smooth(counted: list[_Counted]) -> tuple[list[Level], list[Floats]]:
         count = level.seen
         if length + 1 < len(counted):
             count = np.maximum(np.bincount(counted[length + 1].suffix, minlength=count.size), 1)
-        share = (count - _discounts(count)[np.minimum(count, 3)]) / np.bincount(level.parent, count)[level.parent]
+        share = (count - _discounts(count)[np.minimum(count, 3)]) / np.bincount(level.parent, count)[
+            level.parent
+        ]
         inherited = (1 - np.bincount(level.parent, share))[level.parent] * shorter[level.suffix]
         # What the text would lose without this n-gram, judged as if one sighting had been held out.
         usefulness.append((level.seen - 0.9) * np.log1p(share / (inherited + share * shorter[level.suffix])))

@@ -92,7 +92,11 @@ def after_word(speller: Speller, context: int, word: int) -> int:
         last = 1 + speller.word[context]
         end = speller.first_child[last + 1]
         pair = _first_at_least(speller.word, speller.first_child[last], end, word)
-        if pair < end and speller.word[pair] == word and speller.first_child[pair] < speller.first_child[pair + 1]:
+        if (
+            pair < end
+            and speller.word[pair] == word
+            and speller.first_child[pair] < speller.first_child[pair + 1]
+        ):
             return pair
     return 1 + word
 

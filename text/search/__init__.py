@@ -14,7 +14,14 @@ from unerase.text.search.candidates import (
 )
 from unerase.text.search.evidence import missing_information
 from unerase.text.search.lattice import Reading, build_lattice, read_lattice
-from unerase.text.search.tag_chain import TagModel, TagSlots, candidate_posteriors, tag_model, tag_slots, tag_trellis
+from unerase.text.search.tag_chain import (
+    TagModel,
+    TagSlots,
+    candidate_posteriors,
+    tag_model,
+    tag_slots,
+    tag_trellis,
+)
 from unerase.text.search.trellis import Trellis, best_path, posteriors
 from unerase.text.search.word_chain import Bigram, bigram, following, label_weights, pair_count, word_trellis
 

@@ -12,7 +12,15 @@ from numpy.typing import NDArray
 from unerase.text.bits import Bytes, Floats, Ints, Keys
 from unerase.text.huffman import LONGEST_CODEWORD, CodeTable
 from unerase.text.jit import inlined, kernel, loop, scatter, signed
-from unerase.text.model.predictor import Context, Predictor, Scratch, identity, make_scratch, no_context, predict
+from unerase.text.model.predictor import (
+    Context,
+    Predictor,
+    Scratch,
+    identity,
+    make_scratch,
+    no_context,
+    predict,
+)
 from unerase.text.search.trellis import Trellis
 
 END = 256
@@ -35,7 +43,11 @@ _WAITING = np.dtype(
 )
 _NODES, _EDGES, _LABELS, _ENDINGS = range(4)
 _EDGES_A_NODE = 3
-_IS_ASCII_DELIMITER = np.array([byte < 128 and not chr(byte).isalnum() for byte in range(256)])
+_TIGHTEN = 1.4
+# The thesis's words may hold full stops.
+_IS_ASCII_DELIMITER = np.array(
+    [byte < 128 and not chr(byte).isalnum() and chr(byte) != "." for byte in range(256)]
+)
 
 
 class Lattice(NamedTuple):
@@ -64,7 +76,7 @@ class _Search(NamedTuple):
     # The nodes at the current position.
     score: Floats
     example: Ints  # one of its waiting edges, which holds its context
-    entering: Ints  # how many edges
+    next_edge: Ints  # where its next edge goes
     identities: Keys
     slots: Ints  # a hash table of node + 1
     # The bytes that fit at the current position.
@@ -78,10 +90,13 @@ def search(predictor: Predictor, problem: Problem, width: int, beam: float) -> L
     """Keep at most `width` nodes a position, and none whose score is under `beam` times the leader's."""
     positions = problem.endings.size
     nodes, room = positions * width + 2, 8 * width + 64
-    edges = (_EDGES_A_NODE + 1) * nodes
+    edges = (_EDGES_A_NODE + 1) * nodes + room
     labels = min(edges, 257 * positions)
     trellis = Trellis(
-        np.empty(nodes + 1, np.int32), np.empty(edges, np.int32), np.empty(edges, np.int32), np.empty(edges, np.float32)
+        np.empty(nodes + 1, np.int32),
+        np.empty(edges, np.int32),
+        np.empty(edges, np.int32),
+        np.empty(edges, np.float32),
     )
     slots = 2
     while slots < 2 * room:
@@ -105,7 +120,12 @@ def search(predictor: Predictor, problem: Problem, width: int, beam: float) -> L
     _advance(work, predictor, make_scratch(predictor), problem, width, beam)
     nodes, edges, labels = work.made[_NODES], work.made[_EDGES], work.made[_LABELS]
     return Lattice(
-        Trellis(trellis.first_edge[: nodes + 1], trellis.source[:edges], trellis.label[:edges], trellis.weight[:edges]),
+        Trellis(
+            trellis.first_edge[: nodes + 1],
+            trellis.source[:edges],
+            trellis.label[:edges],
+            trellis.weight[:edges],
+        ),
         work.lattice.start[:labels],
         work.lattice.byte[:labels],
     )
@@ -132,7 +152,7 @@ def _advance(
         # A crowd narrows the beam for a while, which saves scoring edges that the width would drop.
         narrowed = max(beam, narrowed * 0.7)
         first_node = work.made[_NODES]
-        narrowed = _settle(work, predictor, slot, leader * narrowed, width) / leader
+        narrowed = _settle(work, predictor, position, leader * narrowed, width) / leader
         count = work.made[_NODES] - first_node
         work.waiting_count[slot], work.best[slot] = 0, 0.0
         if count and problem.endings[position] > 0:
@@ -148,7 +168,9 @@ def _advance(
 
 
 @inlined
-def _wait(work: _Search, slot: int, score: float, context: Context, source: int, label: int, weight: float) -> None:
+def _wait(
+    work: _Search, slot: int, score: float, context: Context, source: int, label: int, weight: float
+) -> None:
     edge = work.waiting[slot, work.waiting_count[slot]]
     edge["score"], edge["source"], edge["label"], edge["weight"] = score, source, label, weight
     edge["letters"], edge["layout"], edge["history"] = context.letters, context.layout, context.history
@@ -160,7 +182,11 @@ def _wait(work: _Search, slot: int, score: float, context: Context, source: int,
 @inlined
 def _context(edge: Any) -> Context:
     return Context(
-        signed(edge["letters"]), signed(edge["layout"]), signed(edge["words"]), signed(edge["prefix"]), edge["history"]
+        signed(edge["letters"]),
+        signed(edge["layout"]),
+        signed(edge["words"]),
+        signed(edge["prefix"]),
+        edge["history"],
     )
 
 
@@ -182,71 +208,98 @@ def _normalise(work: _Search, leader: float) -> float:
 
 
 @inlined
-def _settle(work: _Search, predictor: Predictor, slot: int, least: float, width: int) -> float:
-    """Turn the edges that end here into nodes. Returns the score that they needed."""
+def _settle(work: _Search, predictor: Predictor, position: int, least: float, width: int) -> float:
+    """Turn the edges that end here into at most `width` nodes. Returns the score that a node needed."""
+    slot = position % _RING
     if work.best[slot] < least:
         return least
-    arrivals = work.waiting_count[slot]
-    while arrivals > width and 1.5 * least < work.best[slot]:
-        strong = 0
-        for index in range(arrivals):
-            strong += work.waiting[slot, index]["score"] >= least
-        if strong <= width + width // 2:
-            break
-        least = max(1.5 * least, 1e-300)
-    count = _merge(work, predictor, slot, least, width)
-
+    merged = _merge(work, predictor, slot, least)
+    strong = merged
+    while strong > width:
+        least, strong = max(_TIGHTEN * least, 1e-12 * work.best[slot]), 0
+        for node in range(merged):
+            strong += work.score[node] >= least
     trellis, first_node = work.lattice.trellis, work.made[_NODES]
-    for node in range(count):
-        trellis.first_edge[first_node + node] = work.made[_EDGES]
-        work.made[_EDGES] += work.entering[node]
-        work.entering[node] = trellis.first_edge[first_node + node]
-    for index in range(arrivals):
-        arrival = work.waiting[slot, index]
-        if arrival["node"] >= 0:
-            edge = work.entering[arrival["node"]]
-            work.entering[arrival["node"]] += 1
-            trellis.source[edge], trellis.label[edge] = arrival["source"], arrival["label"]
-            trellis.weight[edge] = arrival["weight"]
+    # Past this, a node keeps only its best edge. It is far above what real text needs.
+    crowded = (
+        work.made[_EDGES] + work.waiting_count[slot]
+        > _EDGES_A_NODE * width * position + work.waiting.shape[1]
+    )
+    count = 0
+    for node in range(merged):
+        entering, work.next_edge[node] = work.next_edge[node], -1
+        if work.score[node] >= least or (
+            strong == 0 and count < width and work.score[node] >= least / _TIGHTEN
+        ):
+            work.next_edge[node] = trellis.first_edge[first_node + count] = work.made[_EDGES]
+            work.made[_EDGES] += 0 if position == 0 else 1 if crowded else entering
+            if crowded:
+                _place(work, slot, work.example[node])
+                work.next_edge[node] = -1
+            work.score[count], work.example[count] = work.score[node], work.example[node]
+            count += 1
+    for index in range(work.waiting_count[slot] if position else 0):
+        node = work.waiting[slot, index]["node"]
+        if node >= 0 and work.next_edge[node] >= 0:
+            _place(work, slot, index)
     work.made[_NODES] += count
-    return least
+    return least if strong else least / _TIGHTEN
 
 
 @inlined
-def _merge(work: _Search, predictor: Predictor, slot: int, least: float, width: int) -> int:
-    """Give edges with equal contexts one node."""
+def _place(work: _Search, slot: int, index: int) -> None:
+    trellis, arrival = work.lattice.trellis, work.waiting[slot, index]
+    edge = work.next_edge[arrival["node"]]
+    work.next_edge[arrival["node"]] += 1
+    trellis.source[edge], trellis.label[edge] = arrival["source"], arrival["label"]
+    trellis.weight[edge] = arrival["weight"]
+
+
+@inlined
+def _merge(work: _Search, predictor: Predictor, slot: int, least: float) -> int:
+    """Give edges with equal contexts one node, and count each node's edges in `next_edge`."""
     arrivals, mask = work.waiting_count[slot], 1
     while mask < 2 * arrivals - 1:
         mask = 2 * mask + 1
     for index in range(mask + 1):
         work.slots[index] = 0
-    count = edges = 0
+    count = 0
     for index in range(arrivals):
         arrival = work.waiting[slot, index]
         arrival["node"] = -1
-        is_best = arrival["score"] == work.best[slot]
-        if arrival["score"] < least or edges >= _EDGES_A_NODE * width - 1 + is_best:
+        if arrival["score"] < least:
             continue
         key = identity(predictor, _context(arrival))
         at = signed(scatter(key)) & mask
         while work.slots[at] and work.identities[work.slots[at] - 1] != key:
             at = (at + 1) & mask
         if not work.slots[at]:
-            if count >= width - 1 + is_best:
-                continue
             work.identities[count], work.example[count] = key, index
-            work.score[count], work.entering[count] = 0.0, 0
+            work.score[count], work.next_edge[count] = 0.0, 0
             count += 1
             work.slots[at] = count
-        node = work.slots[at] - 1
-        if arrival["score"] > work.score[node]:
+        node = arrival["node"] = work.slots[at] - 1
+        if arrival["score"] > work.waiting[slot, work.example[node]]["score"]:
             work.example[node] = index
         work.score[node] += arrival["score"]
-        if arrival["source"] >= 0:
-            arrival["node"] = node
-            work.entering[node] += 1
-            edges += 1
+        work.next_edge[node] += 1
     return count
+
+
+@loop
+def _thin_out(work: _Search, slot: int) -> int:
+    """Drop at least the weaker half of a full slot. Returns how many went."""
+    full = count = work.waiting_count[slot]
+    least = 1e-12 * work.best[slot]
+    while count > full // 2:
+        least, kept = 3 * least, 0
+        for index in range(count):
+            if work.waiting[slot, index]["score"] >= min(least, work.best[slot]):
+                work.waiting[slot, kept] = work.waiting[slot, index]
+                kept += 1
+        count = kept if least < work.best[slot] else min(kept, full // 2)
+    work.waiting_count[slot] = count
+    return int(full - count)
 
 
 @inlined
@@ -261,7 +314,7 @@ def _expand(
     count: int,
     least: float,
 ) -> int:
-    """Extend each node here by each byte that fits. Returns how many edges now wait."""
+    """Extend each node here by each byte that fits. Returns how many more edges now wait."""
     top = 0.0
     for node in range(count):
         top = max(top, work.score[node])
@@ -269,20 +322,23 @@ def _expand(
     for fit in range(_find_fits(work, problem, position, last, least / top)):
         byte, weight = signed(work.fit_byte[fit]), work.fit_weight[fit]
         slot = (position + problem.code.length[byte]) % _RING
-        label, before = work.made[_LABELS], added
+        label, used = work.made[_LABELS], False
         if label + problem.endings.size >= work.lattice.start.size:
             break
         for node in range(count):
             needed = least / (work.score[node] * weight)
-            if needed > 1 or work.waiting_count[slot] == work.waiting.shape[1]:
+            if needed > 1:
                 continue
             context = _context(work.waiting[position % _RING, work.example[node]])
             probability, context = predict(predictor, scratch, context, byte, position, needed)
             if probability > needed:
                 score = work.score[node] * weight * probability
+                if work.waiting_count[slot] == work.waiting.shape[1]:
+                    added -= _thin_out(work, slot)
                 _wait(work, slot, score, context, first_node + node, label, probability)
                 added += 1
-        if added > before:
+                used = True
+        if used:
             work.lattice.start[label], work.lattice.byte[label] = position, byte
             work.made[_LABELS] += 1
     return added

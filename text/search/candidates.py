@@ -120,7 +120,9 @@ def bit_posteriors(words: Dictionary, tokens: Ints, found: Candidates, probabili
 
 
 @inlined
-def odds_of_bit(words: Dictionary, found: Candidates, probability: Floats, token: int, place: int) -> tuple[float, float]:
+def odds_of_bit(
+    words: Dictionary, found: Candidates, probability: Floats, token: int, place: int
+) -> tuple[float, float]:
     """The total probability of a token's dictionary words that have a 0 at `place`, and of those with a 1."""
     zero = one = 0.0
     for candidate in range(found.first[token], found.first[token + 1] - 1):
@@ -142,7 +144,9 @@ def _heads(word: Ints, first_bit: Ints, bits: Bits) -> Keys:
 
 
 @loop
-def _search(words: Dictionary, tokens: Ints, raw: Llr, llr: Llr, flips: int, most: int, found: Candidates) -> int:
+def _search(
+    words: Dictionary, tokens: Ints, raw: Llr, llr: Llr, flips: int, most: int, found: Candidates
+) -> int:
     size = 0
     for token in range(len(tokens)):
         start, length = tokens[token, 0], tokens[token, 1] - tokens[token, 0]
@@ -159,7 +163,9 @@ def _search(words: Dictionary, tokens: Ints, raw: Llr, llr: Llr, flips: int, mos
 
 
 @inlined
-def _match(words: Dictionary, raw: Llr, start: int, length: int, flips: int, full: int, matches: Ints, size: int) -> int:
+def _match(
+    words: Dictionary, raw: Llr, start: int, length: int, flips: int, full: int, matches: Ints, size: int
+) -> int:
     firm = value = np.uint64(0)
     for place in range(min(length, 64)):
         firm |= np.uint64(abs(raw[np.uint64(start + place)]) >= _FIRM) << np.uint64(place)
@@ -175,7 +181,9 @@ def _match(words: Dictionary, raw: Llr, start: int, length: int, flips: int, ful
         while near:
             entry = block + lowest_bit(near)
             near &= near - np.uint64(1)
-            if entry < end and (length <= 64 or _flips_needed(words, words.word[entry], raw, start, length) <= flips):
+            if entry < end and (
+                length <= 64 or _flips_needed(words, words.word[entry], raw, start, length) <= flips
+            ):
                 matches[size] = words.word[entry]
                 size += 1
                 if size == full:
@@ -193,7 +201,9 @@ def _flips_needed(words: Dictionary, word: int, raw: Llr, start: int, length: in
 
 
 @inlined
-def _weigh(words: Dictionary, llr: Llr, start: int, length: int, found: Candidates, first: int, end: int) -> None:
+def _weigh(
+    words: Dictionary, llr: Llr, start: int, length: int, found: Candidates, first: int, end: int
+) -> None:
     """Likelihoods are relative to that of random bits, which is how an unknown word is spelled."""
     certain = graded = 0
     for place in range(length):
@@ -209,5 +219,7 @@ def _weigh(words: Dictionary, llr: Llr, start: int, length: int, found: Candidat
         other = doubt(llr[start + place])
         if 0 < other < 1:
             for candidate in range(first, end):
-                agrees = words.bits[words.first_bit[found.word[candidate]] + place] == (llr[start + place] < 0)
+                agrees = words.bits[words.first_bit[found.word[candidate]] + place] == (
+                    llr[start + place] < 0
+                )
                 found.likelihood[candidate] *= (2.0 if agrees else 2 * other) / (1 + other)

@@ -110,7 +110,9 @@ def _read(
 
 
 @loop
-def _weigh_labels(lattice: Lattice, code: CodeTable, weights: Floats, endings: Floats, weighed: Floats) -> None:
+def _weigh_labels(
+    lattice: Lattice, code: CodeTable, weights: Floats, endings: Floats, weighed: Floats
+) -> None:
     for label in range(weighed.size):
         start, byte = lattice.start[label], lattice.byte[label]
         if byte == END:

@@ -80,7 +80,10 @@ def tag_trellis(tags: TagModel, slots: TagSlots, order: int) -> Trellis:
         older, last = (last if order == 2 else 1), here
     edges += last * older
     trellis = Trellis(
-        np.zeros(nodes + 1, np.int32), np.empty(edges, np.int32), np.empty(edges, np.int32), np.empty(edges, np.float32)
+        np.zeros(nodes + 1, np.int32),
+        np.empty(edges, np.int32),
+        np.empty(edges, np.int32),
+        np.empty(edges, np.float32),
     )
     _connect(tags.transition[order - 1], slots, order, trellis)
     return trellis
@@ -104,7 +107,9 @@ def candidate_posteriors(tags: TagModel, found: Candidates, order: int) -> Float
 
 
 @loop
-def _gather(tags: TagModel, found: Candidates, by_count: bool, summed: bool, slots: TagSlots, slot_of: Ints) -> int:
+def _gather(
+    tags: TagModel, found: Candidates, by_count: bool, summed: bool, slots: TagSlots, slot_of: Ints
+) -> int:
     size = 0
     for token in range(found.first.size - 1):
         slots.first[token] = size
@@ -136,7 +141,10 @@ def _connect(transition: NDArray[np.float32], slots: TagSlots, order: int, trell
                 last_tag = slots.tag[last_first + last] if last_first >= 0 else no_word
                 for older in range(older_count):
                     older_tag = slots.tag[older_first + older] if older_first >= 0 else no_word
-                    trellis.source[edge], trellis.label[edge] = first_source + last * older_count + older, slot
+                    trellis.source[edge], trellis.label[edge] = (
+                        first_source + last * older_count + older,
+                        slot,
+                    )
                     trellis.weight[edge] = transition[older_tag, last_tag, slots.tag[slot]]
                     edge += 1
                 if order == 2 or last == last_count - 1:

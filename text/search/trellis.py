@@ -60,7 +60,10 @@ def without_unlikely(trellis: Trellis, of_edge: Floats, least: float) -> Trellis
     for probability in of_edge:
         size += probability >= least
     kept = Trellis(
-        np.zeros(nodes + 1, np.int32), np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.float32)
+        np.zeros(nodes + 1, np.int32),
+        np.empty(size, np.int32),
+        np.empty(size, np.int32),
+        np.empty(size, np.float32),
     )
     number = np.zeros(nodes, np.int32)
     made, edges = 1, 0

@@ -71,7 +71,9 @@ def word_trellis(model: Bigram, found: Candidates) -> Trellis:
         before = found.first[token + 1] - found.first[token]
     edges += before
     weight: NDArray[np.float32] = np.empty(edges, np.float32)
-    trellis = Trellis(np.zeros(size + 3, np.int32), np.empty(edges, np.int32), np.empty(edges, np.int32), weight)
+    trellis = Trellis(
+        np.zeros(size + 3, np.int32), np.empty(edges, np.int32), np.empty(edges, np.int32), weight
+    )
     _connect(model, found.first, found.word, trellis)
     return trellis
 

@@ -1,0 +1,28 @@
+"""The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+import sys
+
+import typer
+
+from unerase.cli import files, fragments, models, plugins, scenarios
+from unerase.text.errors import InputError, printable
+
+app = typer.Typer(
+    help="Simulate worn storage holding compressed text, and get the text back with decoders that know the language.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for group in (scenarios, plugins, files, fragments, models):
+    for name, command in group.COMMANDS.items():
+        app.command(name)(command)
+
+
+def main() -> None:
+    """Exit status: 0 done, 1 ran but something failed, 2 bad input."""
+    try:
+        app()
+    except InputError as error:
+        print(f"error: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,44 @@
+"""Erasures in bursts (Gilbert and Elliott)."""
+
+from typing import Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from unerase.channels.peb import PebChannel, Percent
+from unerase.plugins import Exposure
+from unerase.text.bits import Bits, Llr, to_llr
+from unerase.text.errors import InputError
+
+
+class Bursts(PebChannel):
+    """Gilbert-Elliott: a good and a bad state take turns, with PEB erasures on average."""
+
+    burst_bits: float = Field(16, ge=1, le=1e6)
+    """The mean stay in the bad state. Where PEB is so high that good stays last one bit, bursts are longer."""
+    good_peb: Percent = 0
+    """The percentage erased in the good state."""
+    bad_peb: Percent = 100
+    """The percentage erased in the bad state."""
+
+    @model_validator(mode="after")
+    def _can_reach_peb(self) -> Self:
+        wanted = [peb for _, peb in self.peb_by_cycles] if self.peb_by_cycles else [self.peb or 0]
+        if self.good_peb >= self.bad_peb or not self.good_peb <= min(wanted) <= max(wanted) <= self.bad_peb:
+            raise InputError("the PEB must lie from `good_peb` up to a higher `bad_peb`.")
+        return self
+
+    def read(self, bits: Bits, exposure: Exposure) -> Llr:
+        rng = exposure.rng()
+        bad_share = (self.percent(exposure) - self.good_peb) / (self.bad_peb - self.good_peb)
+        bad = np.full(bits.size, rng.random() < bad_share)
+        if 0 < bad_share < 1:
+            good_bits = max(1, self.burst_bits * (1 - bad_share) / bad_share)
+            means = np.array([good_bits, good_bits * bad_share / (1 - bad_share)])
+            # Stays are geometric, so the one in progress at the first bit is like any other.
+            stays = rng.geometric(np.minimum(1, 1 / means)[(np.arange(bits.size) + bad[0]) % 2])
+            changes = np.cumsum(np.minimum(stays, bits.size))
+            bad ^= changes.searchsorted(np.arange(bits.size), "right") % 2 == 1
+        llr = to_llr(bits)
+        llr *= rng.random(bits.size) >= np.where(bad, self.bad_peb, self.good_peb) / 100
+        return llr

@@ -1,0 +1,91 @@
+"""The results of a run, and their files."""
+
+import csv
+import json
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Self, TypeAlias
+
+from unerase.text.errors import InputError, printable, reading
+from unerase.text.saving import replacing
+
+FORMAT_VERSION = 1
+Row: TypeAlias = dict[str, Any]
+
+
+@dataclass
+class Results:
+    """Plain data throughout: `pandas.DataFrame(results.rows)` works as it is, and so do the other tables."""
+
+    name: str
+    scenario: dict[str, Any]
+    """Every setting that was in effect."""
+    versions: dict[str, str]
+    keys: list[str]
+    """The columns that say which point a row belongs to."""
+    rows: list[Row] = field(default_factory=list)
+    """One for each point and decoder."""
+    pairs: list[Row] = field(default_factory=list)
+    """One for each point and two decoders, with the paired test."""
+    thresholds: list[Row] = field(default_factory=list)
+    examples: list[dict[str, Any]] = field(default_factory=list)
+    """For each `point`, its first trial: under `decoders`, an `Excerpt` as a dictionary for each."""
+    devices: list[dict[str, Any]] = field(default_factory=list)
+    """For each `point` and `decoder` of a run with a workload: `read_latency` as rows of [share of reads,
+    microseconds that they stay within], and `erase_counts` as rows of [erases, blocks with that many]."""
+    limit: dict[str, float] | None = None
+    """The `peb` past which no decoder with this model can work, with the figures behind it."""
+    notes: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    """What failed. If there are any, the results are incomplete."""
+    interrupted: bool = False
+
+    def __iter__(self) -> Iterator[Row]:
+        return iter(self.rows)
+
+    def save(self, folder: Path) -> None:
+        with replacing(folder / "results.json") as scratch:
+            scratch.write_text(json.dumps({"format": FORMAT_VERSION, **asdict(self)}), encoding="utf-8")
+        always = [*self.keys, "decoder", "trials", "failures", "silent", "seconds"]
+        write_csv(folder / "results.csv", self.rows, always)
+        write_csv(folder / "pairs.csv", self.pairs, [*self.keys, "first", "second"])
+        write_csv(folder / "thresholds.csv", self.thresholds, ["decoder"])
+
+    @classmethod
+    def load(cls, folder: Path | str) -> Self:
+        path = Path(folder) / "results.json"
+        with reading(path):
+            text = path.read_text(encoding="utf-8-sig")
+        try:
+            saved = json.loads(text)
+            if (version := saved.pop("format")) == FORMAT_VERSION:
+                return cls(**saved)
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise InputError(
+                f"{path}: not a results file, or a damaged one ({error}). Run the scenario again."
+            ) from None
+        raise InputError(f"{path}: format version {version} is newer than this unerase. Upgrade it.")
+
+
+def along(rows: list[Row], keys: list[str]) -> str | None:
+    """The swept key that curves run along: the one with the most values."""
+    counts = {key: len({row[key] for row in rows}) for key in keys if key != "seed"}
+    axis = max(counts, key=counts.__getitem__, default=None)
+    return axis if axis is not None and counts[axis] > 1 else None
+
+
+def write_csv(path: Path, rows: list[Row], first_columns: list[str]) -> None:
+    columns = list(dict.fromkeys([*first_columns, *(column for row in rows for column in row)]))
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(map(_cell, columns))
+        writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
+
+
+def _cell(value: Any) -> Any:
+    """A spreadsheet would run text that starts like a formula."""
+    if not isinstance(value, str):
+        return value
+    text = printable(value).replace("\n", "\\n")
+    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -1,0 +1,89 @@
+"""Running a scenario from start to results."""
+
+from contextlib import closing, suppress
+from pathlib import Path
+
+from unerase.simulator.report import write_report
+from unerase.simulator.results.results import Results
+from unerase.simulator.running.identity import series_keys
+from unerase.simulator.running.job import Job
+from unerase.simulator.running.pools import dask_pool, local_pool
+from unerase.simulator.running.progress import Progress
+from unerase.simulator.running.scheduler import Scheduler
+from unerase.simulator.running.series import Series
+from unerase.simulator.running.stock import Material
+from unerase.simulator.running.store import Store
+from unerase.simulator.running.summary import summarise
+from unerase.simulator.running.trials import decoder_labels, role
+from unerase.simulator.running.watch import PluginFault, Watch
+from unerase.simulator.scenario.scenario import Scenario
+from unerase.text.errors import InputError
+
+
+def run(
+    scenario: Scenario | Path | str,
+    out: Path | str | None = None,
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = False,
+) -> Results:
+    """Run a scenario, a scenario file or a bundled one, on `workers` cores (all by default) or a Dask cluster.
+
+    With `out`, counts are saved there as they come, a later run carries on from them, and the results and
+    the report are written there. Ctrl-C returns the results so far, marked `interrupted`.
+    """
+    scenario = scenario if isinstance(scenario, Scenario) else Scenario.load(scenario)
+    if scheduler is not None and workers is not None:
+        raise InputError("a cluster has its own workers. Give a scheduler or a number of workers, not both.")
+    folder = None if out is None else Path(out)
+    with Progress(scenario.name, shown=progress) as bar:
+        job = prepare(scenario)
+        with closing(Store(folder)) as store:
+            series = _plan(job, store)
+            faults: dict[str, PluginFault] = {}
+            timeout_s = max(setup.timeout_s for setup in job.setups)
+            pool = (
+                dask_pool(job, scheduler, timeout_s)
+                if scheduler
+                else local_pool(job, workers, timeout_s, bar.compiling)
+            )
+
+            def show_progress() -> None:
+                every = [one for rivals in series for one in rivals]
+                bar.update(
+                    sum(1 if one.stopped else one.trials / one.most_trials for one in every) / len(every)
+                )
+
+            interrupted = True
+            with suppress(KeyboardInterrupt), pool as workforce:
+                Scheduler(series, store, faults).run(workforce, show_progress)
+                interrupted = False
+            results = summarise(scenario, job, series, store, list(faults.values()), interrupted)
+            if folder is not None:
+                results.save(folder)
+                write_report(results, folder)
+    return results
+
+
+def prepare(scenario: Scenario) -> Job:
+    """Read the text and the model, so that anything wrong with them is said before work starts."""
+    setups = [point.setup for point in scenario.points]
+    job = Job(setups, Material.load(setups[0].text, setups[0].model, scenario.folder))
+    with Watch().blaming(role(setups[0].ecc)):
+        job.stock(0)
+    return job
+
+
+def _plan(job: Job, store: Store) -> list[list[Series]]:
+    digest = job.material.digest()
+    series = []
+    for point, setup in enumerate(job.setups):
+        most = len(job.stock(point)) if setup.stop.trials == "all" else setup.stop.trials
+        named = zip(decoder_labels(setup.decoders), series_keys(setup, digest), strict=True)
+        series.append(
+            [Series(point, index, label, key, setup.stop, most) for index, (label, key) in enumerate(named)]
+        )
+        for one in series[-1]:
+            one.catch_up(store)
+    return series

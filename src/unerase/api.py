@@ -1,0 +1,50 @@
+"""The public API. Import these names from `unerase`."""
+
+import importlib.metadata
+
+from unerase.plugins import (
+    AnyDecoder,
+    Channel,
+    Code,
+    Decoder,
+    Exposure,
+    Feedback,
+    FileOption,
+    Read,
+    Registry,
+    Repair,
+    hookimpl,
+    repair_by,
+)
+from unerase.simulator.results.results import Results
+from unerase.simulator.running.runner import run
+from unerase.simulator.scenario.scenario import Scenario
+from unerase.text.bits import CERTAIN, ERASED, decide, flip_strength, to_llr
+from unerase.text.errors import InputError
+from unerase.text.model.model import Model
+
+__version__ = importlib.metadata.version("unerase")
+__all__ = [
+    "CERTAIN",
+    "ERASED",
+    "AnyDecoder",
+    "Channel",
+    "Code",
+    "Decoder",
+    "Exposure",
+    "Feedback",
+    "FileOption",
+    "InputError",
+    "Model",
+    "Read",
+    "Registry",
+    "Repair",
+    "Results",
+    "Scenario",
+    "decide",
+    "flip_strength",
+    "hookimpl",
+    "repair_by",
+    "run",
+    "to_llr",
+]

@@ -1,0 +1,5 @@
+"""Commands for users' own files."""
+
+from collections.abc import Callable
+
+COMMANDS: dict[str, Callable[..., None]] = {}

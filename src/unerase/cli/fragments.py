@@ -1,0 +1,5 @@
+"""Putting fragments back in order."""
+
+from collections.abc import Callable
+
+COMMANDS: dict[str, Callable[..., None]] = {}

@@ -1,0 +1,5 @@
+"""Training models."""
+
+from collections.abc import Callable
+
+COMMANDS: dict[str, Callable[..., None]] = {}

@@ -1,0 +1,5 @@
+"""Commands about plug-ins."""
+
+from collections.abc import Callable
+
+COMMANDS: dict[str, Callable[..., None]] = {}
