@@ -71,7 +71,7 @@ def _worth_under_best_tags(tags: TagModel, found: Candidates, order: int, by_cou
             word = found.word[candidate]
             for entry in range(tags.first_entry[word], tags.first_entry[word + 1]):
                 if tags.tag[entry] == slots.tag[path[token]]:
-                    prior = tags.count[word] if by_count else tags.emission[entry]
+                    prior = tags.word_count[word] if by_count else tags.emission[entry]
                     worth[candidate] = prior * found.likelihood[candidate]
     return worth
 

@@ -109,7 +109,8 @@ def checked_bits(bits: object, size: int, largest: int = 1) -> Bits:
         or (array.dtype.kind == "i" and array.min() < 0)
     ):
         raise PluginError(f"it returned bits that are not whole numbers from 0 to {largest}")
-    return frozen(array.astype(np.uint8, copy=False))
+    checked: Bits = array.astype(np.uint8, copy=False)
+    return frozen(checked)
 
 
 def checked_llr(llr: object, size: int) -> Llr:

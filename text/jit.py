@@ -1,22 +1,24 @@
 """How this project compiles its hot loops."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # In a kernel, int() leaves an unsigned value unsigned, and mixing the two kinds makes floats.
 signed = cast(Callable[[Any], int], np.int64)
 
-_COMMON = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_COMMON: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
     """Compile `function`, and keep the machine code on disk."""
-    return cast(Function, numba.jit(**_COMMON)(function))
+    return _compiled(function, cache=True, nogil=True)
 
 
 def loop(function: Function) -> Function:
@@ -24,13 +26,36 @@ def loop(function: Function) -> Function:
 
     It runs without reference counting, which otherwise dominates any loop over a tuple of arrays.
     """
-    return cast(Function, numba.jit(**_COMMON, _nrt=False)(function))
+    return _compiled(function, cache=True, nogil=True, _nrt=False)
+
+
+def helper(function: Function) -> Function:
+    """A `loop` that only other kernels call. Leaving out its bridge to Python halves the time to compile it."""
+    return _compiled(function, _nrt=False, no_cpython_wrapper=True)
 
 
 def inlined(function: Function) -> Function:
-    """A small `loop` that only other kernels call."""
-    options = {"error_model": "numpy", "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
-    return cast(Function, numba.jit(**options, _nrt=False, forceinline=True)(function))
+    """A `helper` that is small or hot enough to be copied into its callers."""
+    return _compiled(function, _nrt=False, no_cpython_wrapper=True, forceinline=True)
+
+
+def _compiled(function: Function, **options: Any) -> Function:
+    return cast(Function, numba.jit(**_COMMON, **options)(function))
+
+
+@contextmanager
+def announcing_compilation(announce: Callable[[], None]) -> Iterator[None]:
+    """Call `announce` whenever a kernel has to be compiled, and not merely loaded."""
+
+    class Listener(event.Listener):
+        def on_start(self, started: Any) -> None:
+            announce()
+
+        def on_end(self, ended: Any) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Listener()):
+        yield
 
 
 @inlined

@@ -10,7 +10,7 @@ import numpy as np
 
 from unerase.ecc.ldpc.matrix import Matrix, compute_syndrome, flip
 from unerase.text.bits import BEYOND_DOUBT, Bits, Floats, Ints, Llr
-from unerase.text.jit import inlined, kernel, loop
+from unerase.text.jit import inlined, kernel, loop, signed
 
 _SUREST = 1 - 1e-12
 _FAINTEST = 1e-30
@@ -71,7 +71,7 @@ def fix_lone_errors(matrix: Matrix, bits: Bits) -> bool:
 def _only_culprit(matrix: Matrix, check: int, syndrome: Bits) -> int:
     culprit = -1
     for at in range(matrix.first_member[check], matrix.first_member[check + 1]):
-        bit = np.int64(matrix.member[at])
+        bit = signed(matrix.member[at])
         all_fail = int(matrix.first_edge[bit + 1] - matrix.first_edge[bit] > 1)
         for edge in range(matrix.first_edge[bit], matrix.first_edge[bit + 1]):
             all_fail &= syndrome[matrix.check[edge]]

@@ -6,7 +6,7 @@ import numpy as np
 
 from unerase.ecc.ldpc.matrix import Matrix, compute_syndrome
 from unerase.text.bits import Bits, Ints, Keys
-from unerase.text.jit import inlined, kernel, loop, lowest_bit
+from unerase.text.jit import inlined, kernel, loop, lowest_bit, signed
 
 
 class Basis(NamedTuple):
@@ -80,7 +80,7 @@ def load_column(matrix: Matrix, bit: int, vector: Keys) -> None:
     for limb in range(vector.size):
         vector[limb] = 0
     for edge in range(matrix.first_edge[bit], matrix.first_edge[bit + 1]):
-        toggle(vector, np.int64(matrix.check[edge]))
+        toggle(vector, signed(matrix.check[edge]))
 
 
 @loop

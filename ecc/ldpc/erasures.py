@@ -5,7 +5,7 @@ import numpy as np
 from unerase.ecc.ldpc.elimination import eliminate, solve
 from unerase.ecc.ldpc.matrix import Matrix, compute_syndrome
 from unerase.text.bits import Bits, Ints, Llr
-from unerase.text.jit import kernel, loop
+from unerase.text.jit import kernel, loop, signed
 
 
 @kernel
@@ -35,7 +35,7 @@ def peel(matrix: Matrix, llr: Llr, bits: Bits) -> tuple[Ints, bool]:
         erased[left] = bit
         left += 1 - solved[bit]
     for parity in syndrome:
-        failed += parity
+        failed += signed(parity)
     return erased[:left], failed == 0
 
 

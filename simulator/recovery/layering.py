@@ -13,7 +13,7 @@ import numpy as np
 
 from unerase.plugins import Code, Decoder, Read, Repair, repair_by
 from unerase.simulator.recovery.verification import Verifier
-from unerase.text.bits import CERTAIN, ERASED, Bits, Llr, decide, frozen
+from unerase.text.bits import CERTAIN, ERASED, Bits, Llr, decide, frozen, to_llr
 from unerase.text.jit import kernel
 from unerase.text.model.model import Model
 from unerase.text.sector import SectorFormat
@@ -178,7 +178,7 @@ class Rescue:
         if changed.size == 0 and read.boundaries is None:
             return None
         belief = llr.copy()
-        belief[changed] = np.float32([1, -1, 0])[repair.bits[changed]] * _UNSTATED_CONFIDENCE
+        belief[changed] = to_llr(repair.bits[changed], _UNSTATED_CONFIDENCE)
         return frozen(belief)
 
     def _accepted(self, codeword: Bits | None) -> Bits | None:

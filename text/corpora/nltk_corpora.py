@@ -38,9 +38,9 @@ def fold_brown_tag(tag: str) -> str:
 def open_corpus(name: str) -> Any:
     """NLTK's reader for a corpus, which is downloaded if NLTK cannot find it."""
     # NLTK takes over a second to import, and most runs do not need it.
-    import nltk
     from nltk.corpus.reader import CorpusReader
     from nltk.corpus.util import LazyCorpusLoader
+    from nltk.downloader import Downloader
 
     corpora = vars(sys.modules["nltk.corpus"])
     known = [key for key, value in corpora.items() if isinstance(value, LazyCorpusLoader | CorpusReader)]
@@ -51,7 +51,7 @@ def open_corpus(name: str) -> Any:
         before = socket.getdefaulttimeout()
         socket.setdefaulttimeout(_DOWNLOAD_TIMEOUT_S)
         try:
-            nltk.download(name, quiet=True)
+            Downloader().download(name, quiet=True)
         finally:
             socket.setdefaulttimeout(before)
     if not _loads(corpus):

@@ -86,7 +86,7 @@ def flatten(text: bytes) -> bytes:
     b'"Yes," she said.'
     """
     meanings = meanings_of(text)
-    return meanings[meanings != SILENT].astype(np.uint8).tobytes()
+    return bytes(meanings[meanings != SILENT].astype(np.uint8))
 
 
 def meanings_of(text: bytes) -> Ints:

@@ -53,7 +53,7 @@ class Lexicon:
     @cached_property
     def counts_with_unknown(self) -> Floats:
         """Unknown words are about as common as all those seen once (Good and Turing)."""
-        return np.append(self.counts, max(np.count_nonzero(self.counts == 1), 1)).astype(float)
+        return np.append(self.counts.astype(float), max(float(np.count_nonzero(self.counts == 1)), 1.0))
 
     def number(self, tokens: Iterable[bytes]) -> Ints:
         """Each token's number, or `unknown`."""
@@ -138,8 +138,8 @@ def _count_tagged(
     has_tag = {word for word, _ in seen}
     for word, number in numbers.items():
         if number not in has_tag:
-            like = by_ending.get((_shape(word), word[-2:])) or by_ending.get((_shape(word), b""), {0: 1})
-            seen[number, max(like, key=like.__getitem__)] = 1
+            like = by_ending.get((_shape(word), word[-2:])) or by_ending.get((_shape(word), b""))
+            seen[number, like.most_common(1)[0][0] if like else 0] = 1
     for tag, count in rare.most_common(4) or [(0, 1)]:
         seen[len(numbers), tag] = count
     return np.array([(*key, count) for key, count in sorted(seen.items())], np.int32)

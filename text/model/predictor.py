@@ -110,6 +110,8 @@ def predict(
     if meaning == SILENT:
         return style, Context(context.letters, layout, context.words, context.prefix, context.history)
     least /= style * _OVERRULE if predictor.mixes else style
+    if predictor.file_memory.keys.size > 1:
+        least = 0.0
     probability, letters = step(predictor.letters, context.letters, predictor.letters.rank[meaning], least)
     words, prefix = context.words, context.prefix
     if predictor.mixes and probability > least:

@@ -1,6 +1,6 @@
 """Making a model from documents."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -36,12 +36,18 @@ class Trained:
     """A model, and what it and its Huffman code spend on text that neither has seen."""
 
     model: Model
+    tagged: bool
     held_out_characters: int
     model_bits_per_character: float
     huffman_bits_per_character: float
 
 
-def train(documents: Sequence[Document], sources: Sequence[str] = (), order: int = DEFAULT_ORDER) -> Trained:
+def train(
+    documents: Sequence[Document],
+    sources: Sequence[str] = (),
+    order: int = DEFAULT_ORDER,
+    on_progress: Callable[[float], None] = lambda share: None,
+) -> Trained:
     """Count most of the text, tune the mixture on a second part, and measure on a third."""
     size = sum(len(document.text) for document in documents)
     if not SMALLEST_TRAINING_TEXT <= size <= LARGEST_TRAINING_TEXT:
@@ -56,11 +62,12 @@ def train(documents: Sequence[Document], sources: Sequence[str] = (), order: int
         for document, first, _ in parts
     ]
     tuning = b"".join(document.text[first:second] for document, first, second in parts)
-    model = build_model(counted, tuning, sources, order=order)
+    model = build_model(counted, tuning, sources, order=order, on_progress=on_progress)
     held_out = b"".join(document.text[second:] for document, _, second in parts)
     characters = len(held_out.decode(errors="replace"))
     stored = int(model.huffman.lengths(held_out).sum())
-    return Trained(model, characters, model.cost(held_out) / characters, stored / characters)
+    tagged = any(document.sentences for document in documents)
+    return Trained(model, tagged, characters, model.cost(held_out) / characters, stored / characters)
 
 
 def build_model(
@@ -72,6 +79,7 @@ def build_model(
     huffman: HuffmanCode | None = None,
     lexicon: Lexicon | None = None,
     word_trigram: tuple[Bytes, Ngrams] | None = None,
+    on_progress: Callable[[float], None] = lambda share: None,
 ) -> Model:
     """Parts that are not given are counted from `documents`, which must not include `tuning_text`."""
     text = b"\n".join(document.text for document in documents)
@@ -81,9 +89,14 @@ def build_model(
     stream = np.frombuffer(flat, np.uint8)
     rank = np.argsort(np.argsort(-np.bincount(stream, minlength=256), kind="stable")).astype(np.uint8)
     vocabulary, trigram = word_trigram or count_words(flat)
+    on_progress(0.15)
+    lexicon = lexicon or Lexicon.count(documents)
+    on_progress(0.3)
+    letters = Ngrams.estimate(rank[stream], order, _MOST_NGRAMS)
+    on_progress(0.7)
     arrays = {
-        **_members("lexicon", lexicon or Lexicon.count(documents)),
-        **_members("letters", Ngrams.estimate(rank[stream], order, _MOST_NGRAMS)),
+        **_members("lexicon", lexicon),
+        **_members("letters", letters),
         **_members("quick", Ngrams.estimate(rank[stream], min(order, _QUICK_ORDER), _MOST_QUICK_NGRAMS)),
         **_members("words", trigram),
         "rank": rank,

@@ -23,7 +23,7 @@ _MOST_TRIGRAM_NODES = 3_000_000
 
 
 class Speller(NamedTuple):
-    """A context is a node of the trigram's trie. A prefix is a node of the vocabulary's; 0 is the empty one."""
+    """A context is a node of the trigram's trie. A prefix is one of the vocabulary's; 0 is empty."""
 
     first_child: Ints  # [context]
     word: Ints  # [node]

@@ -103,7 +103,7 @@ def substitute(words: Dictionary, tokens: Ints, chosen: Ints, raw: Llr) -> Bits:
 
 @kernel
 def bit_posteriors(words: Dictionary, tokens: Ints, found: Candidates, probability: Floats, llr: Llr) -> Llr:
-    """Each bit's LLR, given each candidate's share of its token. An unknown word spells as the read suggests."""
+    """Each bit's LLR, given each candidate's share of its token. The unknown word follows the read."""
     posterior = llr.copy()
     for token in range(len(tokens)):
         first, unknown = found.first[token], found.first[token + 1] - 1

@@ -1,4 +1,4 @@
-"""Choosing among candidates by parts of speech: the hidden Markov model and its trellis (thesis, section 2)."""
+"""Choosing among candidates by parts of speech: the hidden Markov model (thesis, section 2)."""
 
 from typing import NamedTuple
 
@@ -21,13 +21,13 @@ class TagModel(NamedTuple):
     first_entry: Ints  # [word]
     tag: Ints  # [entry]
     emission: Floats  # [entry]: P(word | tag)
-    count: Floats  # [word]
+    word_count: Floats  # [word]
     # [order - 1, tag before last, last tag, tag]. The index after the last tag means "no word yet".
     transition: NDArray[np.float32]
 
 
 class TagSlots(NamedTuple):
-    """The tags that each token can take. A slot is a token with one of them, and is a label of the trellis."""
+    """The tags that each token can take. A slot, a token with one of them, is a label of the trellis."""
 
     first: Ints  # [token]; one more entry closes the last token
     tag: Ints  # [slot]
@@ -51,7 +51,7 @@ def tag_model(model: Model) -> TagModel:
         first_entry=word.searchsorted(np.arange(count.size + 1)).astype(np.int32),
         tag=np.ascontiguousarray(tag),
         emission=joint / np.bincount(tag, joint)[tag],
-        count=count,
+        word_count=count,
         transition=np.ascontiguousarray(np.broadcast_arrays(*transitions[1:]), np.float32),
     )
 
@@ -121,7 +121,9 @@ def _gather(
                 if slot_of[tag] < slots.first[token]:
                     slot_of[tag], slots.tag[size], slots.weight[size] = size, tag, 0.0
                     size += 1
-                worth = found.likelihood[candidate] * (tags.count[word] if by_count else tags.emission[entry])
+                worth = found.likelihood[candidate] * (
+                    tags.word_count[word] if by_count else tags.emission[entry]
+                )
                 so_far = slots.weight[slot_of[tag]]
                 slots.weight[slot_of[tag]] = so_far + worth if summed else max(so_far, worth)
     slots.first[slots.first.size - 1] = size

@@ -23,6 +23,11 @@ def main() -> None:
     """Exit status: 0 done, 1 ran but something failed, 2 bad input."""
     try:
         app()
-    except InputError as error:
+    except Exception as error:
+        from unerase.plugins import PluginError
+        from unerase.simulator.running.watch import PluginFault
+
+        if not isinstance(error, InputError | PluginFault | PluginError):
+            raise
         print(f"error: {printable(str(error))}", file=sys.stderr)
-        sys.exit(2)
+        sys.exit(2 if isinstance(error, InputError) else 1)
