@@ -1,6 +1,8 @@
 """What decoders, channels and codes have in common."""
 
 import re
+import sysconfig
+import traceback
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, NamedTuple, TypeAlias
 
@@ -15,9 +17,22 @@ from pydantic import (
     model_validator,
 )
 
+from unerase.plugins.source_files import source_file_of
 from unerase.text.errors import InputError, reading, suggest
 
 _LARGEST_OPTION_FILE = 64 * 2**20
+# pydantic names the branch of a union among the keys.
+_UNION_BRANCH = re.compile(r"(constrained-)?(int|float|str|bool)|.*\[.*\]")
+_LIBRARIES = ("<frozen", sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"))
+_WANTED = {
+    "model_type": "should be a table",
+    "dict_type": "should be a table",
+    "list_type": "should be a list, in [brackets]",
+    "string_type": "should be text, in quotes",
+    "int_type": "should be a whole number",
+    "float_type": "should be a number",
+    "bool_type": "should be true or false",
+}
 
 
 class Settings(BaseModel):
@@ -39,14 +54,17 @@ class Settings(BaseModel):
 def explain(error: ValidationError) -> str:
     """The first fault, as `key: what is wrong`."""
     fault = error.errors()[0]
-    key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in fault["loc"]).lstrip(".")
+    parts = [part for part in fault["loc"] if not _UNION_BRANCH.fullmatch(str(part))]
+    key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in parts).lstrip(".")
     if fault["type"] == "value_error":
         message = str(fault["ctx"]["error"])
     elif fault["type"] == "missing":
         message = "this key is needed. Add it."
     else:
-        wanted = "should be a table" if fault["type"] == "model_type" else fault["msg"].removeprefix("Input ")
-        message = f"{wanted}, not {repr(fault['input'])[:60]}."
+        wanted = _WANTED.get(fault["type"], fault["msg"].removeprefix("Input "))
+        counted = fault["type"] in {"too_short", "too_long"}
+        message = wanted.replace(" after validation", "").lower() if counted else wanted
+        message += "." if counted else f", not {repr(fault['input'])[:60]}."
     return f"{key}: {message}" if key else message
 
 
@@ -74,9 +92,31 @@ class Plugin(Settings):
         """The table that names this plug-in in a scenario, with every option."""
         return {"name": self.name, **self.model_dump(mode="json", exclude_none=True)}
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The files that define the class go first, so that it exists where this is unpickled."""
+        files = [file for ancestor in type(self).__mro__ if (file := source_file_of(ancestor))]
+        return _blank, (files, type(self)), self.__getstate__()
+
+
+def _blank(_files: object, plugin: type[Plugin]) -> Plugin:
+    return plugin.__new__(plugin)
+
 
 class PluginError(Exception):
     """A plug-in broke its contract."""
+
+
+def describe_fault(error: BaseException) -> str:
+    """What a plug-in raised and where, in a line. The place is in its own code, not in a library's."""
+    if isinstance(error, PluginError | InputError):
+        return str(error)
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if not frame.filename.startswith(_LIBRARIES)]
+    frame = (own or frames)[-1]
+    place = "" if isinstance(error, SyntaxError) else f" ({Path(frame.filename).name}, line {frame.lineno})"
+    wrote = re.search("read-?only|WRITEABLE", str(error))
+    hint = "; it wrote to its input, so copy that first" if wrote else ""
+    return f"{type(error).__name__}: {error}{place}{hint}"
 
 
 class TextFile(NamedTuple):

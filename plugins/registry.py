@@ -1,26 +1,24 @@
 """Finding plug-ins, and turning their names into objects."""
 
-import hashlib
 import importlib.metadata
 import inspect
 import re
 import sys
 from collections.abc import Callable, Iterable
+from contextlib import redirect_stdout
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
-from types import ModuleType
 from typing import Annotated, Any, NamedTuple, Self, TypeAlias
 
-import cloudpickle
 import pluggy
 from pydantic import PlainSerializer, PlainValidator, ValidationError, ValidationInfo, WithJsonSchema
 
 from unerase.plugins import hooks
-from unerase.plugins.base import Plugin, PluginError, explain
+from unerase.plugins.base import Plugin, PluginError, describe_fault, explain
 from unerase.plugins.channel import Channel
 from unerase.plugins.code import Code
 from unerase.plugins.decoder import Decoder
+from unerase.plugins.source_files import SourceFile
 from unerase.text.errors import InputError, reading, suggest
 
 BUILT_IN = "built-in"
@@ -67,7 +65,7 @@ class Registry:
         for path in dict.fromkeys(Path(file) for file in files):
             with reading(path):
                 source = path.read_bytes()
-            registry.add(partial(_import_file, path, source), str(path))
+            registry.add(SourceFile(str(path.resolve()), source).load, str(path))
         return registry
 
     def add(self, load: Callable[[], object], origin: str) -> None:
@@ -76,17 +74,19 @@ class Registry:
         manager = pluggy.PluginManager(hooks.PROJECT)
         manager.add_hookspecs(hooks)
         try:
-            module = load()
+            # Standard output may be carrying a decoded file.
+            with redirect_stdout(sys.stderr):
+                module = load()
             manager.register(module)
             _check_hook_names(manager, module)
             for hook, base in _HOOKS.items():
                 for offered in getattr(manager.hook, hook)():
-                    for plugin in offered:
+                    for plugin in [offered] if isinstance(offered, type | Plugin) else offered:
                         self._enter(plugin, base, origin)
         except PluginError as error:
             self.problems.append(Problem(origin, str(error)))
         except (Exception, SystemExit) as error:
-            self.problems.append(Problem(origin, f"failed to load: {type(error).__name__}: {error}"))
+            self.problems.append(Problem(origin, f"failed to load: {describe_fault(error)}"))
 
     def of_kind(self, kind: str) -> list[Entry]:
         return [entry for (entry_kind, _), entry in self.entries.items() if entry_kind == kind]
@@ -108,7 +108,13 @@ class Registry:
         name = options.pop("name", None)
         if not isinstance(name, str):
             raise InputError(f'give the name of a {kind}, or a table such as {{ name = "..." }}')
-        return self.find(kind, name).model_validate(options, context={"registry": self, "folder": folder})
+        plugin = self.find(kind, name)
+        try:
+            return plugin.model_validate(options, context={"registry": self, "folder": folder})
+        except ValueError:
+            raise
+        except Exception as error:
+            raise InputError(f"{kind} {name!r} failed on its options: {describe_fault(error)}") from error
 
     def create_or_explain(self, kind: str, spec: object) -> Any:
         """`create`, for a description that does not come from a scenario."""
@@ -120,6 +126,8 @@ class Registry:
     def _enter(self, plugin: Any, base: type[Plugin], origin: str) -> None:
         if not (isinstance(plugin, type) and issubclass(plugin, base)):
             message = f"it offers {plugin!r} as a {base.kind}; offer a subclass of unerase.{base.__name__}"
+        elif "name" in plugin.model_fields or not (isinstance(plugin.name, str) and _plain(plugin.name)):
+            message = f'give {plugin.__name__} a name with letters in it, and no annotation: name = "..."'
         elif inspect.isabstract(plugin):
             message = (
                 f"{base.kind} {plugin.name!r} must define {', '.join(sorted(plugin.__abstractmethods__))}"
@@ -144,21 +152,14 @@ def _origin(point: importlib.metadata.EntryPoint) -> str:
     return BUILT_IN if point.dist.name == hooks.PROJECT else f"{point.dist.name} {point.dist.version}"
 
 
-def _import_file(path: Path, source: bytes) -> ModuleType:
-    module = ModuleType(f"unerase_plugin_{hashlib.sha256(source).hexdigest()[:12]}")
-    module.__file__ = str(path.resolve())
-    sys.modules[module.__name__] = module
-    exec(compile(source, module.__file__, "exec", dont_inherit=True), vars(module))
-    # Workers may not have the file, so its classes travel whole.
-    cloudpickle.register_pickle_by_value(module)
-    return module
-
-
 def _check_hook_names(manager: pluggy.PluginManager, module: object) -> None:
     marked = [caller.name for caller in manager.get_hookcallers(module) or []]
     for name in marked:
         if name not in _HOOKS:
             raise PluginError(f"there is no hook named {name!r}. {suggest(name, _HOOKS)}")
+    for name in _HOOKS:
+        if hasattr(module, name) and name not in marked:
+            raise PluginError(f"{name} is not marked as a hook. Put @unerase.hookimpl on it")
     if not marked:
         raise PluginError(f"it has no hook. Put @unerase.hookimpl on a function named {' or '.join(_HOOKS)}")
 

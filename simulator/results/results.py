@@ -7,6 +7,9 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
+from pydantic import TypeAdapter, ValidationError
+
+from unerase.plugins.base import explain
 from unerase.text.errors import InputError, printable, reading
 from unerase.text.saving import replacing
 
@@ -14,7 +17,7 @@ FORMAT_VERSION = 1
 Row: TypeAlias = dict[str, Any]
 
 
-@dataclass
+@dataclass(repr=False)
 class Results:
     """Plain data throughout: `pandas.DataFrame(results.rows)` works as it is, and so do the other tables."""
 
@@ -44,6 +47,20 @@ class Results:
     def __iter__(self) -> Iterator[Row]:
         return iter(self.rows)
 
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __repr__(self) -> str:
+        # The report imports this module.
+        from unerase.simulator.report.terminal import as_text
+
+        return as_text(self)
+
+    def _repr_html_(self) -> str:
+        from unerase.simulator.report.page import notebook_table
+
+        return notebook_table(self)
+
     def save(self, folder: Path) -> None:
         with replacing(folder / "results.json") as scratch:
             scratch.write_text(json.dumps({"format": FORMAT_VERSION, **asdict(self)}), encoding="utf-8")
@@ -60,12 +77,18 @@ class Results:
         try:
             saved = json.loads(text)
             if (version := saved.pop("format")) == FORMAT_VERSION:
-                return cls(**saved)
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
-            raise InputError(
-                f"{path}: not a results file, or a damaged one ({error}). Run the scenario again."
-            ) from None
+                return TypeAdapter(cls).validate_python(saved)
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+            raise damaged(folder, error) from None
         raise InputError(f"{path}: format version {version} is newer than this unerase. Upgrade it.")
+
+
+def damaged(folder: Path | str, error: Exception) -> InputError:
+    cause = explain(error) if isinstance(error, ValidationError) else f"{type(error).__name__}: {error}"
+    return InputError(
+        f"{Path(folder) / 'results.json'}: not a results file, or a damaged one ({cause}). "
+        "Run the scenario again."
+    )
 
 
 def along(rows: list[Row], keys: list[str]) -> str | None:

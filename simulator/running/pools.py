@@ -1,18 +1,22 @@
 """Many sandboxes at once: on this machine's cores, or on a Dask cluster's."""
 
+import logging
 import os
+import pickle
 import queue
 import threading
-import uuid
 import warnings
-from collections.abc import Callable, Iterator
+import weakref
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 import cloudpickle
 
+from unerase.simulator.running.identity import own_source, unsendable
 from unerase.simulator.running.sandbox import Sandbox
+from unerase.simulator.running.watch import PluginFault
 from unerase.text.errors import InputError
 
 MOST_WORKERS = 1024
@@ -36,7 +40,7 @@ def local_pool(
     size = all_cores() if workers is None else workers
     if not 1 <= size <= MOST_WORKERS:
         raise InputError(f"the number of workers must be from 1 to {MOST_WORKERS}, not {size}.")
-    packed = cloudpickle.dumps(job)
+    packed = pack(job)
     sandboxes = [Sandbox(packed, timeout_s, on_compile) for _ in range(size)]
     idle: queue.LifoQueue[Sandbox] = queue.LifoQueue()
     for sandbox in sandboxes:
@@ -54,8 +58,7 @@ def local_pool(
         yield Pool(lambda task: threads.submit(run, task), lambda: size)
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
-        for sandbox in sandboxes:
-            sandbox.close()
+        _close(sandboxes)
 
 
 @contextmanager
@@ -71,21 +74,52 @@ def dask_pool(job: object, scheduler: str, timeout_s: float) -> Iterator[Pool]:
         raise InputError(
             f"cannot reach a Dask scheduler at {scheduler}: {error}. Check the address."
         ) from None
-    run_id = uuid.uuid4().hex
     with client:
+        if not client.nthreads():
+            logging.getLogger("unerase").warning("The cluster has no workers yet. Waiting for some.")
         with warnings.catch_warnings():
             # Scattered data would be lost with its worker; a task's result can be made again.
             warnings.filterwarnings("ignore", "Sending large graph")
-            packed = client.submit(bytes, cloudpickle.dumps(job), key=f"job-{run_id}")
-        executor = client.get_executor(pure=False)
-        try:
-            yield Pool(
-                lambda task: executor.submit(_run_on_dask, run_id, packed, timeout_s, _Opaque(task)),
-                lambda: max(1, sum(client.nthreads().values())),
-            )
-        finally:
-            executor.shutdown(wait=False)
-            client.run(_close_on_dask, run_id, on_error="ignore")
+            crew = client.submit(_Crew, pack(job), timeout_s, own_source(), pure=False)
+
+        def submit(task: object) -> "Future[Any]":
+            answer: Future[Any] = Future()
+            try:
+                remote = client.submit(_Crew.run, crew, _Opaque(task), pure=False)
+                remote.add_done_callback(lambda done: _settle(answer, done))
+            except Exception as error:
+                answer.set_exception(_cluster_fault(error))
+            return answer
+
+        def size() -> int:
+            # A scheduler that is gone is reported by the tasks in hand.
+            with suppress(Exception):
+                return max(1, sum(client.nthreads().values()))
+            return 1
+
+        yield Pool(submit, size)
+
+
+def pack(job: object) -> bytes:
+    """The job for a `Sandbox`. Classes from a script or a notebook travel whole."""
+    try:
+        return bytes(cloudpickle.dumps(job))
+    except (TypeError, pickle.PicklingError) as error:
+        raise unsendable("a plug-in", error) from None
+
+
+def _settle(answer: "Future[Any]", done: Any) -> None:
+    try:
+        answer.set_result(done.result())
+    except (PluginFault, InputError) as error:
+        answer.set_exception(error)
+    except Exception as error:
+        answer.set_exception(_cluster_fault(error))
+
+
+def _cluster_fault(error: Exception) -> PluginFault:
+    cause = str(error).strip().split("\n")[0]
+    return PluginFault("the cluster", f"{type(error).__name__}: {cause} Run again to resume.")
 
 
 class _Opaque:
@@ -95,16 +129,26 @@ class _Opaque:
         self.task = task
 
 
-# A Dask worker calls plain functions, so its sandboxes have nowhere else to live.
-_dask_sandboxes: dict[tuple[str, int], Sandbox] = {}
+class _Crew:
+    """The sandboxes of one Dask worker. They end when Dask forgets this, even if the client was killed."""
+
+    def __init__(self, packed_job: bytes, timeout_s: float, source: str) -> None:
+        self._recipe = packed_job, timeout_s, source
+        self._sandboxes: dict[int, Sandbox] = {}
+        weakref.finalize(self, _close, self._sandboxes.values())
+
+    def run(self, opaque: _Opaque) -> Any:
+        packed_job, timeout_s, source = self._recipe
+        if source != own_source():
+            raise InputError("a Dask worker has another version of unerase. Install the same one everywhere.")
+        return self._sandboxes.setdefault(threading.get_ident(), Sandbox(packed_job, timeout_s)).run(
+            opaque.task
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Crew, self._recipe
 
 
-def _run_on_dask(run_id: str, packed: bytes, timeout_s: float, opaque: _Opaque) -> Any:
-    return _dask_sandboxes.setdefault((run_id, threading.get_ident()), Sandbox(packed, timeout_s)).run(
-        opaque.task
-    )
-
-
-def _close_on_dask(run_id: str) -> None:
-    for key in [key for key in _dask_sandboxes if key[0] == run_id]:
-        _dask_sandboxes.pop(key).close()
+def _close(sandboxes: Iterable[Sandbox]) -> None:
+    for sandbox in sandboxes:
+        sandbox.close()

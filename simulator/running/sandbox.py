@@ -14,6 +14,7 @@ from unerase.simulator.running.watch import PluginFault
 
 # Starting up and compiling are slow on a busy machine, and are no plug-in's fault.
 _PATIENCE_S = 900
+_PLUGINS = ("decoder ", "channel ", "code ")
 # Each worker has one core.
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 
@@ -31,6 +32,7 @@ class Sandbox:
         self._packed_job, self._timeout_s, self._on_compile = packed_job, timeout_s, on_compile
         self._process: subprocess.Popen[bytes] | None = None
         self._closed = False
+        self._hung: dict[str, PluginFault] = {}
 
     def run(self, task: object) -> Any:
         try:
@@ -56,9 +58,13 @@ class Sandbox:
             except queue.Empty:
                 self._stop()
                 problem = f"it hangs: no answer in {patience:g} s. If it is only slow, raise `timeout_s`"
-                raise PluginFault(who, problem) from None
+                raise self._hung.setdefault(who, PluginFault(who, problem)) from None
+            if kind == "pulse" and content in self._hung:
+                # A task that was queued before the hang was known must not cost another wait.
+                self._stop()
+                raise self._hung[content]
             if kind == "pulse":
-                who, patience = content, self._timeout_s if " '" in content else _PATIENCE_S
+                who, patience = content, self._timeout_s if content.startswith(_PLUGINS) else _PATIENCE_S
             elif kind == "compiling":
                 patience = _PATIENCE_S
                 self._on_compile()
@@ -67,6 +73,9 @@ class Sandbox:
             elif kind == "error":
                 raise content
             else:
+                # Its pipe closes a moment before it exits, and a kill in between would hide the status.
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    process.wait(1)
                 self._stop()
                 raise _Died(who, f"it killed its process (exit status {process.returncode})")
 

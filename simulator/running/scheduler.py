@@ -39,6 +39,7 @@ class Scheduler:
                 except PluginFault as fault:
                     self.faults.setdefault(fault.culprit, fault)
                     if not fault.culprit.startswith("decoder "):
+                        self._discard_unfinished()
                         return
                     if decoders := self._wanted(batch):
                         again = batch._replace(decoders=decoders)
@@ -47,6 +48,13 @@ class Scheduler:
 
     def is_broken(self, series: Series) -> bool:
         return f"decoder {series.label!r}" in self.faults
+
+    def _discard_unfinished(self) -> None:
+        """The trials that a broken channel or code happened to survive are no fair sample."""
+        for rivals in self.series:
+            for series in rivals:
+                if not series.stopped:
+                    series.trials = series.failures = 0
 
     def _wanted(self, batch: Batch) -> tuple[int, ...]:
         rivals = self.series[batch.point]

@@ -1,11 +1,9 @@
 """How work in a worker says that it is alive, and which plug-in it is in."""
 
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
-from unerase.plugins import PluginError
+from unerase.plugins.base import describe_fault
 from unerase.text.errors import InputError
 
 
@@ -34,15 +32,10 @@ class Watch:
         self.pulse(who)
         try:
             yield
-        except (PluginFault, InputError):
+        except PluginFault:
             raise
         except (Exception, SystemExit) as error:
+            # Text that does not suit the code ends the run. One decoder's complaint must not.
+            if isinstance(error, InputError) and not who.startswith("decoder "):
+                raise
             raise PluginFault(who, describe_fault(error)) from error
-
-
-def describe_fault(error: BaseException) -> str:
-    if isinstance(error, PluginError):
-        return str(error)
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    hint = "; it wrote to its input, so copy that first" if "read-only" in str(error) else ""
-    return f"{type(error).__name__}: {error} ({Path(frame.filename).name}, line {frame.lineno}){hint}"

@@ -1,5 +1,6 @@
 """Changing a scenario's keys from outside, as `--set` does."""
 
+import os
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
@@ -26,13 +27,15 @@ def parse_value(value: str, many: bool = False) -> Any:
     for toml in (value, f"[{value}]"):
         try:
             parsed = tomllib.loads(f"value = {toml}")["value"]
-        except tomllib.TOMLDecodeError:
+        except (ValueError, RecursionError):
             continue
         return [parsed] if many and not isinstance(parsed, list) else parsed
+    if value.startswith("{") or (value.startswith("[") and (not many or "{" in value)):
+        raise InputError(f'--set: {value[:60]} is not valid TOML. A table looks like {{ name = "stub" }}.')
     if many:
         return [name.strip(" \"'") for name in value.strip("[]").split(",")]
     # A path on the command line is relative to the user, not to the scenario file.
-    return str(Path(value).resolve()) if set(value) & set("./\\") and Path(value).exists() else value
+    return str(Path(value).resolve()) if set(value) & set("./\\") and os.access(value, os.F_OK) else value
 
 
 def with_value(settings: Any, key: Key, value: Any) -> Any:

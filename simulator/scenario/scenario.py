@@ -14,7 +14,7 @@ from unerase.plugins.base import explain
 from unerase.plugins.registry import UnknownPlugin
 from unerase.simulator.scenario.overrides import with_value
 from unerase.simulator.scenario.setup import Setup
-from unerase.simulator.scenario.sweep import Point, expand
+from unerase.simulator.scenario.sweep import Point, expand, limit_points
 from unerase.text.errors import InputError, reading, suggest
 
 _LARGEST_FILE = 2**20
@@ -59,11 +59,11 @@ class Scenario:
             raise InputError(f"{source}: a scenario file may have at most {_LARGEST_FILE >> 20} MiB.")
         try:
             settings = tomllib.loads(toml)
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
+        except (ValueError, RecursionError) as error:
             raise InputError(f"{source}: this is not valid TOML: {error}. Mend that line.") from None
         if not settings:
             raise InputError(f"{source}: the file has no settings. `unerase new` prints one to start from.")
-        for key, value in (overrides or {}).items():
+        for key, value in _plain(overrides or {}).items():
             first, *_ = steps = key.split(".")
             if first not in settings and first in {"decoders", "ecc", "channel"}:
                 settings[first] = Setup.model_fields[first].default
@@ -75,6 +75,10 @@ class Scenario:
     @property
     def name(self) -> str:
         return Path(self.source).stem
+
+    def __repr__(self) -> str:
+        decoders = ", ".join(decoder.name for decoder in self.points[0].setup.decoders)
+        return f"<Scenario {self.name!r}: {decoders} at {len(self.points)} point(s)>"
 
     def _check(self, settings: dict[str, Any], source: str, folder: Path, registry: Registry) -> None:
         self.source, self.folder = source, folder
@@ -111,6 +115,8 @@ def _plain(value: Any) -> Any:
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
+    if isinstance(value, range):
+        limit_points(len(value))
     if type(value) in {list, tuple, range}:
         return [_plain(item) for item in value]
     return str(value) if isinstance(value, Path) else value

@@ -5,6 +5,7 @@ import math
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 
 from unerase.simulator.scenario.overrides import with_value
 from unerase.simulator.scenario.setup import Setup
@@ -28,29 +29,32 @@ class Point(NamedTuple):
 def expand(settings: dict[str, Any], context: dict[str, Any]) -> list[Point]:
     """Every combination of the swept values; the last key changes fastest."""
     axes = _find_axes(settings, context)
-    if (count := math.prod(len(axis.values) for axis in axes)) > MOST_POINTS:
-        raise InputError(
-            f"this sweeps {count:,} points, and the limit is {MOST_POINTS:,}. Sweep fewer values."
-        )
-    swept = {axis.key[0] for axis in axes}
+    limit_points(math.prod(len(axis.values) for axis in axes))
     for key in _ALWAYS_SHOWN:
         if isinstance(value := _at(settings, key), int | float):
             axes.append(Axis(key, [value]))
     names = _column_names(settings, axes)
     points: list[Point] = []
+    built: dict[tuple[object, ...], Any] = {}
     for values in itertools.product(*(axis.values for axis in axes)):
         chosen = settings
         for axis, value in zip(axes, values, strict=True):
             chosen = with_value(chosen, axis.key, value)
-        if points:
-            # Points share what is not swept, so a matrix or a trace is read once.
-            chosen = chosen | {
-                key: getattr(points[0].setup, key) for key in Setup.model_fields.keys() - swept
-            }
-        points.append(
-            Point(dict(zip(names, values, strict=True)), Setup.model_validate(chosen, context=context))
-        )
+        # Points share the tables that they agree on, so a matrix or a trace is read and built once.
+        tables = {
+            key: (key, *(value for axis, value in zip(axes, values, strict=True) if axis.key[0] == key))
+            for key in (*settings, "decoders", "ecc", "channel")
+        }
+        known = {key: built[table] for key, table in tables.items() if table in built}
+        setup = Setup.model_validate(chosen | known, context=context)
+        built |= {table: getattr(setup, key) for key, table in tables.items()}
+        points.append(Point(dict(zip(names, values, strict=True)), setup))
     return points
+
+
+def limit_points(count: int) -> None:
+    if count > MOST_POINTS:
+        raise InputError(f"this sweeps {count:,} points, and the limit is {MOST_POINTS:,}. Sweep fewer values.")
 
 
 def _find_axes(settings: dict[str, Any], context: dict[str, Any]) -> list[Axis]:
@@ -63,10 +67,12 @@ def _find_axes(settings: dict[str, Any], context: dict[str, Any]) -> list[Axis]:
         return []
     axes = {}
     for fault in faults:
-        if fault["type"] in {"int_type", "float_type"} and isinstance(values := fault["input"], list):
+        if _wants_a_number(fault) and isinstance(values := fault["input"], list):
             key = fault["loc"]
             while key and _at(settings, key) is not values:
                 key = key[:-1]
+            if not key:
+                continue
             name = ".".join(map(str, key))
             if not values or not all(type(value) in {int, float} for value in values):
                 raise InputError(f"{name}: give a number, or a list of numbers to sweep.")
@@ -74,6 +80,13 @@ def _find_axes(settings: dict[str, Any], context: dict[str, Any]) -> list[Axis]:
                 raise InputError(f"{name}: a value is repeated. List each once.")
             axes[key] = Axis(key, values)
     return list(axes.values())
+
+
+def _wants_a_number(fault: ErrorDetails) -> bool:
+    if fault["type"] == "literal_error":
+        return str(fault["ctx"]["expected"])[0].isdigit()
+    # A number in a row of a table does not sweep.
+    return fault["type"] in {"int_type", "float_type"} and not isinstance(fault["loc"][-1], int)
 
 
 def _at(settings: Any, key: tuple[str | int, ...]) -> Any:
