@@ -4,8 +4,8 @@ import importlib.metadata
 import inspect
 import re
 import sys
-from collections.abc import Callable, Iterable
-from contextlib import redirect_stdout
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Self, TypeAlias
@@ -27,6 +27,7 @@ _HOOKS: dict[str, type[Plugin]] = {
     "unerase_channels": Channel,
     "unerase_codes": Code,
 }
+KINDS = [base.kind for base in _HOOKS.values()]
 
 
 class Entry(NamedTuple):
@@ -91,6 +92,10 @@ class Registry:
     def of_kind(self, kind: str) -> list[Entry]:
         return [entry for (entry_kind, _), entry in self.entries.items() if entry_kind == kind]
 
+    def named(self, name: str) -> list[type[Plugin]]:
+        """The plug-ins of any kind that have this name."""
+        return [entry.plugin for (_, plain), entry in self.entries.items() if plain == _plain(name)]
+
     def find(self, kind: str, name: str) -> type[Plugin]:
         """Letter case and separators do not matter: `HMM2+bigram` finds `hmm2-bigram`."""
         if (entry := self.entries.get((kind, _plain(name)))) is None:
@@ -101,27 +106,37 @@ class Registry:
     def create(self, kind: str, spec: object, folder: Path = Path()) -> Any:
         """The plug-in that a name, or a table of `name` and options, describes. Objects pass through."""
         if isinstance(spec, type) and issubclass(spec, Plugin):
-            spec = spec()
+            spec = self._build(spec, {}, folder)
         if isinstance(spec, Plugin) and spec.kind == kind:
             return spec
         options = {"name": spec} if isinstance(spec, str) else dict(spec) if isinstance(spec, dict) else {}
         name = options.pop("name", None)
         if not isinstance(name, str):
-            raise InputError(f'give the name of a {kind}, or a table such as {{ name = "..." }}')
-        plugin = self.find(kind, name)
+            raise InputError(
+                f'give the name of a {kind}, a table such as {{ name = "..." }} or, in Python, '
+                f"an instance of unerase.{kind.title()}."
+            )
+        return self._build(self.find(kind, name), options, folder)
+
+    def create_or_explain(self, kind: str, spec: object) -> Any:
+        """`create`, for a description that does not come from a scenario."""
+        with _explaining(kind):
+            return self.create(kind, spec)
+
+    def build_or_explain(self, plugin: type[Plugin], options: dict[str, Any]) -> Plugin:
+        """An object of a class that need not be registered."""
+        with _explaining(f"{plugin.kind} {plugin.name!r}"):
+            return self._build(plugin, options, Path())
+
+    def _build(self, plugin: type[Plugin], options: dict[str, Any], folder: Path) -> Plugin:
         try:
             return plugin.model_validate(options, context={"registry": self, "folder": folder})
         except ValueError:
             raise
         except Exception as error:
-            raise InputError(f"{kind} {name!r} failed on its options: {describe_fault(error)}") from error
-
-    def create_or_explain(self, kind: str, spec: object) -> Any:
-        """`create`, for a description that does not come from a scenario."""
-        try:
-            return self.create(kind, spec)
-        except ValidationError as error:
-            raise InputError(f"{kind}: {explain(error)}") from None
+            raise InputError(
+                f"{plugin.kind} {plugin.name!r} cannot be built: {describe_fault(error)}"
+            ) from error
 
     def _enter(self, plugin: Any, base: type[Plugin], origin: str) -> None:
         if not (isinstance(plugin, type) and issubclass(plugin, base)):
@@ -140,6 +155,14 @@ class Registry:
         else:
             return
         self.problems.append(Problem(origin, message))
+
+
+@contextmanager
+def _explaining(what: str) -> Iterator[None]:
+    try:
+        yield
+    except ValidationError as error:
+        raise InputError(f"{what}: {explain(error)}") from None
 
 
 def _plain(name: str) -> str:

@@ -10,7 +10,8 @@ def find_thresholds(rows: list[Row], keys: list[str], percent: float) -> list[Ro
     """One row for each curve. `value`, `low` and `high` are None where the sweep does not bracket them.
 
     `low` and `high` are where the ends of the points' intervals cross. Between points, log-odds are taken
-    to be straight, so a coarse sweep adds an error that they do not show.
+    to be straight, so a coarse sweep adds an error that they do not show. Next to a point where none or
+    all failed, nothing is known of the slope, so the interval reaches to the end of that step.
     """
     if (axis := along(rows, keys)) is None:
         return []
@@ -43,6 +44,8 @@ def find_thresholds(rows: list[Row], keys: list[str], percent: float) -> list[Ro
 def _crossing(curve: list[Row], axis: str, column: str, level: float) -> float | None:
     for before, after in pairwise(curve):
         if before[column] <= level < after[column]:
+            if column != "failure_rate" and (before[column] == 0 or after[column] == 1):
+                return float((after if before[column] == 0 else before)[axis])
             low, high = (_log_odds(row[column], row["trials"], level) for row in (before, after))
             share = (math.log(level / (1 - level)) - low) / (high - low)
             return float(before[axis] + share * (after[axis] - before[axis]))

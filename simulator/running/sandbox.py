@@ -41,6 +41,9 @@ class Sandbox:
             # The first death may have come from outside, as when memory runs short.
             return self._attempt(task)
 
+    def has_hung(self, who: str) -> bool:
+        return who in self._hung
+
     def close(self) -> None:
         """May be called from another thread, to stop the task in hand."""
         self._closed = True
@@ -80,10 +83,11 @@ class Sandbox:
                 raise _Died(who, f"it killed its process (exit status {process.returncode})")
 
     def _start(self) -> "subprocess.Popen[bytes]":
+        command = [sys.executable, "-P", "-m", "unerase.simulator.running.worker"]
         # Its own session keeps Ctrl-C for the parent, which then saves the work and stops the workers.
         self._process = process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "unerase.simulator.running.worker"],
-            stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True, env=_ONE_THREAD | os.environ,
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True,
+            env=_ONE_THREAD | os.environ,
         )  # fmt: skip
         self._messages: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
         threading.Thread(target=_relay, args=(process.stdout, self._messages), daemon=True).start()

@@ -16,12 +16,17 @@ from unerase.plugins import (
     hookimpl,
     repair_by,
 )
+from unerase.simulator.files.commands import damage, decode, encode
+from unerase.simulator.report import plot
+from unerase.simulator.report.terminal import show
 from unerase.simulator.results.results import Results
+from unerase.simulator.running.checking import check
 from unerase.simulator.running.runner import run
 from unerase.simulator.scenario.scenario import Scenario
 from unerase.text.bits import CERTAIN, ERASED, decide, flip_strength, to_llr
 from unerase.text.errors import InputError
 from unerase.text.model.model import Model
+from unerase.text.model.named import train_model as train
 
 __version__ = importlib.metadata.version("unerase")
 __all__ = [
@@ -41,10 +46,17 @@ __all__ = [
     "Repair",
     "Results",
     "Scenario",
+    "check",
+    "damage",
     "decide",
+    "decode",
+    "encode",
     "flip_strength",
     "hookimpl",
+    "plot",
     "repair_by",
     "run",
+    "show",
     "to_llr",
+    "train",
 ]

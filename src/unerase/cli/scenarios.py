@@ -1,11 +1,14 @@
 """Commands that run scenarios."""
 
+import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from unerase.cli.options import Assignments, Plugins, Seed, Workers
+from unerase.cli.options import Assignments, Plugins, Seed, Workers, complain
+from unerase.text.errors import printable
 
 if TYPE_CHECKING:
     from unerase.simulator.scenario.scenario import Scenario
@@ -28,21 +31,76 @@ def run(
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
 ) -> None:
     """Run a scenario and compare its decoders. Run again to resume."""
-    from rich.console import Console
-
+    from unerase.simulator.report import PAGE
     from unerase.simulator.report.terminal import show
     from unerase.simulator.running import runner
 
     loaded = _load(scenario, seed, assignments, plugins)
     folder = out or Path("results", loaded.name)
     results = runner.run(loaded, folder, workers=workers, scheduler=scheduler, progress=True)
-    show(results, Console())
-    for problem in results.problems:
-        print(problem)
+    show(results)
+    _say(f"\nReport: {folder / PAGE}\nTable:  {folder / 'results.csv'}")
+    complain(results.problems)
+    if results.interrupted:
+        _say("Interrupted. The work so far is saved; run the same command to resume.")
     raise Exit(_INTERRUPTED if results.interrupted else 1 if results.problems else 0)
 
 
-COMMANDS = {"run": run}
+def report(folder: Annotated[Path, Argument(metavar="DIR", help="The folder of an earlier run.")]) -> None:
+    """Show a run's results again, and redraw its page and plots."""
+    from unerase.simulator.report import PAGE, redraw
+    from unerase.simulator.report.terminal import show
+
+    results = redraw(folder)
+    show(results)
+    _say(f"\nReport: {folder / PAGE}")
+    for problem in [*results.problems, *["it was interrupted"] * results.interrupted]:
+        _say(f"That run is incomplete: {problem}")
+
+
+def new(
+    file: Annotated[
+        Path | None, Argument(metavar="[FILE]", help="Write it here instead of printing it.")
+    ] = None,
+) -> None:
+    """Print a commented scenario to start from."""
+    from unerase.simulator.scenario.starter import STARTER, write_starter
+
+    if file is None:
+        print(STARTER.read_text(encoding="utf-8"), end="")
+    else:
+        write_starter(file)
+        _say(f"Edit {file}, then: unerase run {file}")
+
+
+def schema(
+    markdown: Annotated[bool, Option("--markdown", help="Print a reference of the keys instead.")] = False,
+    plugins: Plugins = None,
+) -> None:
+    """Print a JSON Schema of scenario files, for editors."""
+    import json
+
+    from unerase.plugins import Registry
+    from unerase.simulator.scenario.reference import key_reference
+    from unerase.simulator.scenario.schema import scenario_schema
+
+    registry = Registry.discover(plugins or [])
+    text = key_reference(registry) if markdown else json.dumps(scenario_schema(registry), indent=1) + "\n"
+    sys.stdout.buffer.write(text.encode())
+    complain(registry.problems)
+    raise Exit(1 if registry.problems else 0)
+
+
+COMMANDS: dict[str, Callable[..., None]] = {
+    "run": run,
+    "report": report,
+    "new": new,
+    "schema": schema,
+}
+
+
+def _say(message: str) -> None:
+    print(printable(message), file=sys.stderr)
 
 
 def _load(
