@@ -31,7 +31,7 @@ class _Graph(NamedTuple):
 
 @kernel
 def propagate(matrix: Matrix, llr: Llr, messages: Floats, bits: Bits, iterations: int) -> tuple[bool, Llr]:
-    """Whether `bits`, which starts as the signs of `llr`, became a codeword; and if not, extrinsic LLRs.
+    """Whether `bits`, which starts as the signs of `llr`, became a codeword; and the extrinsic LLRs.
 
     `messages` holds the odds that each check gives each bit, by edge: all 1, or as the last call left them.
     """
@@ -47,11 +47,10 @@ def propagate(matrix: Matrix, llr: Llr, messages: Floats, bits: Bits, iterations
         np.empty(checks, np.uint8),
     )  # fmt: skip
     extrinsic = np.zeros(llr.size, np.float32)
-    if _iterate(matrix, graph, messages, bits, iterations):
-        return True, extrinsic
+    solved = _iterate(matrix, graph, messages, bits, iterations)
     for index in range(count):
         extrinsic[doubtful[index]] = -math.log(graph.told[index])
-    return False, extrinsic
+    return solved, extrinsic
 
 
 @kernel

@@ -124,7 +124,7 @@ class Ldpc(Code):
             notes["messages"] = np.ones(matrix.check.size)
         bits = (llr < 0).view(np.uint8)
         solved, hints = propagate(matrix, frozen(llr), notes["messages"], bits, _ITERATIONS_A_TURN)
-        return Feedback(bits) if solved else Feedback(None, hints, missing_information(frozen(llr + hints)))
+        return Feedback(bits if solved else None, hints, missing_information(frozen(llr + hints)))
 
     def guesses(self, llr: Llr, most: int) -> Iterator[Bits]:
         matrix, _, parity = self.systematic

@@ -1,8 +1,9 @@
 """Building an irregular repeat-accumulate matrix.
 
 Parity bits get no help from language, so they form a chain of weight 2: an erased one merely joins two
-checks. Payload bits have weight 3, the lowest that leaves the code alone strong; heavier columns crowd
-the checks and delay the start of joint decoding.
+checks. Most payload bits have weight 3, since heavier columns crowd the checks and delay the start of
+joint decoding, and lighter ones cost the code alone dearly. A tenth have weight 6, which halves the
+failures of the code alone and costs joint decoding nothing that can be measured.
 """
 
 import numpy as np
@@ -11,43 +12,44 @@ from unerase.ecc.ldpc.matrix import Matrix, from_columns
 from unerase.text.bits import Ints
 from unerase.text.jit import inlined, kernel, scatter, signed
 
-PAYLOAD_WEIGHT = 3
+_LIGHT, _HEAVY, _HEAVY_EVERY = 3, 6, 10
 _TRIES = 200
 
 
 def construct(bits: int, checks: int, seed: int) -> Matrix:
-    payload = bits - checks
+    weights = np.where(np.arange(bits - checks) % _HEAVY_EVERY, _LIGHT, min(_HEAVY, checks // 2)).astype(np.int32)
     chain = np.stack([np.arange(checks), np.arange(checks) + 1], axis=1).ravel()[:-1]
-    degrees = np.repeat([PAYLOAD_WEIGHT, 2, 1], [payload, checks - 1, 1]).astype(np.int32)
-    check = np.concatenate([_payload_columns(payload, checks, seed).ravel(), chain])
-    return from_columns(degrees, check.astype(np.int32), checks)
+    degrees = np.concatenate([weights, np.full(checks - 1, 2), [1]]).astype(np.int32)
+    return from_columns(degrees, np.concatenate([_payload_edges(weights, checks, seed), chain]).astype(np.int32), checks)
 
 
 @kernel
-def _payload_columns(payload: int, checks: int, seed: int) -> Ints:
+def _payload_edges(weights: Ints, checks: int, seed: int) -> Ints:
     """Each edge goes to a light check that, if possible, shares no other bit with this bit's other checks.
 
     The random numbers are a hash of a counter, so that no library's version can change the code.
     """
-    columns = np.empty((payload, PAYLOAD_WEIGHT), np.int32)
+    edges = np.empty(weights.size * _HEAVY, np.int32)
     load = np.zeros(checks, np.int32)
     paired = np.zeros((checks, checks // 8 + 1), np.uint8)
-    draws = seed << 32
-    for bit in range(payload):
-        for edge in range(PAYLOAD_WEIGHT):
+    draws, made = seed << 32, 0
+    for weight in weights:
+        first = made
+        for _ in range(weight):
             best, best_cost = 0, 1 << 40
             for _ in range(_TRIES):
                 draws += 1
                 check = signed(scatter(scatter(np.uint64(draws))) % np.uint64(checks))
-                cost = load[check] + _crowding(paired, columns[bit, :edge], check)
+                cost = load[check] + _crowding(paired, edges[first:made], check)
                 if cost < best_cost:
                     best, best_cost = check, cost
-            columns[bit, edge] = best
-            load[best] += 1
-            for other in columns[bit, :edge]:
+            for other in edges[first:made]:
                 paired[best, other >> 3] |= 1 << (other & 7)
                 paired[other, best >> 3] |= 1 << (best & 7)
-    return columns
+            edges[made] = best
+            load[best] += 1
+            made += 1
+    return edges[:made]
 
 
 @inlined

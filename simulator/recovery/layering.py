@@ -21,7 +21,10 @@ from unerase.text.tokens import Boundaries
 
 _MOST_EFFORTS = 16
 _MOST_TURNS = 30
-_PATIENCE = 2
+_PATIENCE = 4
+# A word's bits err together, which the code cannot know. Undamped, the turns reach the truth and swing away.
+_STEP = 0.5
+_TURNS_AVERAGED = 4
 _PROGRESS = 0.98
 _STRONGEST_HINT = 12.0
 # The confidence lent to a decoder that gives none: about one bit in twenty wrong.
@@ -145,32 +148,34 @@ class Rescue:
     def _take_turns(self, llr: Llr, decoder: Decoder, read: Read) -> tuple[Stage, Bits | None, Repair, int]:
         code_notes: dict[Any, Any] = {}
         least_unsettled, stalled = np.inf, 0
+        belief = consensus = llr
         for turn in range(1, _MOST_TURNS + 1):
             repair = repair_by(decoder, read)
-            belief = self._belief(llr, read, repair) if self.has_parity else None
-            if belief is None:
+            opinion = self._opinion(llr, read, repair) if self.has_parity else None
+            if opinion is None:
                 return Stage.DECODER, self.verifier.completed(repair.bits, llr), repair, turn
+            belief = opinion if turn == 1 else frozen(belief + _STEP * (opinion - belief))
             codeword, hints, unsettled = self.code.exchange(belief, code_notes)
             if (payload := self._accepted(codeword)) is not None:
                 return Stage.JOINT, payload, repair, turn
             if hints is None:
                 if (payload := self.verifier.completed(repair.bits, llr)) is not None:
                     return Stage.DECODER, payload, repair, turn
+                consensus = belief
                 break
+            hints = frozen(hints)
+            consensus = frozen(consensus + (_hinted(belief, hints) - consensus) / min(turn, _TURNS_AVERAGED))
             stalled = stalled + 1 if unsettled > _PROGRESS * least_unsettled else 0
             least_unsettled = min(unsettled, least_unsettled)
-            if repair.llr is None:
+            if repair.llr is None or stalled >= _PATIENCE:
                 break
-            read = read._replace(llr=frozen(_hinted(read.raw, frozen(hints))))
-            if stalled >= _PATIENCE:
-                break
-        best = belief if hints is None else frozen(belief + hints.clip(-_STRONGEST_HINT, _STRONGEST_HINT))
-        for codeword in self.code.guesses(best, min(_GUESSES_AN_EFFORT, self.verifier.codewords_left)):
+            read = read._replace(llr=frozen(_hinted(read.raw, hints)))
+        for codeword in self.code.guesses(consensus, min(_GUESSES_AN_EFFORT, self.verifier.codewords_left)):
             if (payload := self._accepted(codeword)) is not None:
                 return Stage.GUESS, payload, repair, turn
         return Stage.NONE, None, repair, turn
 
-    def _belief(self, llr: Llr, read: Read, repair: Repair) -> Llr | None:
+    def _opinion(self, llr: Llr, read: Read, repair: Repair) -> Llr | None:
         """The read plus what the decoder adds to it; None if the code has seen all of that already."""
         if repair.llr is not None:
             return frozen(_with_opinion(llr, read.llr, repair.llr))
