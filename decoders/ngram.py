@@ -26,20 +26,21 @@ class Rung(NamedTuple):
 
 
 LADDER = [
-    Rung("quick", 6, 3e-3, 5, False, 0.17),
-    Rung("letters", 16, 1e-4, 6, False, 0.33),
-    Rung("full", 48, 1e-5, 7, False, 1),
-    Rung("full", 128, 1e-6, 7, True, 1),
-    Rung("full", 256, 1e-7, 7, True, 1),
+    Rung("quick", 5, 5e-3, 5, False, 0.17),
+    Rung("letters", 16, 1e-4, 6, False, 0.29),
+    Rung("letters", 48, 1e-5, 7, False, 1),
+    Rung("full", 48, 1e-5, 7, True, 1),
+    Rung("full", 160, 5e-7, 8, True, 1),
+    Rung("full", 512, 2e-8, 9, True, 1),
 ]
 # Past this, a read holds less information than English needs, and a search would only invent text.
-_HOPELESS = 0.7
+_HOPELESS = 0.8
 
 
 class Ngram(Decoder):
     """Recommended: a byte and word n-gram over raw bits. Any vocabulary, erasures and flips."""
 
-    effort: int = Field(4, ge=1, le=len(LADDER))
+    effort: int = Field(5, ge=1, le=len(LADDER))
     """The most work to spend on a sector whose checks keep failing. Each level costs about three times more."""
 
     def decode(self, read: Read) -> Repair:

@@ -17,10 +17,14 @@ _TRIES = 200
 
 
 def construct(bits: int, checks: int, seed: int) -> Matrix:
-    weights = np.where(np.arange(bits - checks) % _HEAVY_EVERY, _LIGHT, min(_HEAVY, checks // 2)).astype(np.int32)
+    weights = np.where(np.arange(bits - checks) % _HEAVY_EVERY, _LIGHT, min(_HEAVY, checks // 2)).astype(
+        np.int32
+    )
     chain = np.stack([np.arange(checks), np.arange(checks) + 1], axis=1).ravel()[:-1]
     degrees = np.concatenate([weights, np.full(checks - 1, 2), [1]]).astype(np.int32)
-    return from_columns(degrees, np.concatenate([_payload_edges(weights, checks, seed), chain]).astype(np.int32), checks)
+    return from_columns(
+        degrees, np.concatenate([_payload_edges(weights, checks, seed), chain]).astype(np.int32), checks
+    )
 
 
 @kernel

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unerase.text.bits import Bytes, Floats, Ints
-from unerase.text.jit import inlined, loop, popcount
+from unerase.text.jit import inlined, loop, popcount, prefetch, signed
 from unerase.text.model.ngrams import SHARE_OF_BYTE, Ngrams
 
 LOWER, UPPER, OTHER = 0, 1, 2
@@ -68,6 +68,19 @@ def step(automaton: Automaton, state: int, rank: int, least: float) -> tuple[flo
         if state == 0:
             return weight / 256, 0
         state = here["shorter"]
+
+
+@inlined
+def expect(automaton: Automaton, state: int) -> None:
+    """A long n-gram is far larger than the cache, so a search says early which states it will step from."""
+    prefetch(automaton.states, state)
+
+
+@inlined
+def expect_soon(automaton: Automaton, state: int) -> None:
+    """Follows `expect`, once the state itself has had time to arrive."""
+    prefetch(automaton.arcs, signed(automaton.states[state]["first_arc"]))
+    prefetch(automaton.states, signed(automaton.states[state]["shorter"]))
 
 
 @inlined

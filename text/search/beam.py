@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from unerase.text.bits import Bytes, Floats, Ints, Keys
 from unerase.text.huffman import LONGEST_CODEWORD, CodeTable
 from unerase.text.jit import inlined, kernel, loop, scatter, signed
+from unerase.text.model.automaton import expect, expect_soon
 from unerase.text.model.predictor import (
     Context,
     Predictor,
@@ -274,6 +275,7 @@ def _merge(work: _Search, predictor: Predictor, slot: int, least: float) -> int:
         while work.slots[at] and work.identities[work.slots[at] - 1] != key:
             at = (at + 1) & mask
         if not work.slots[at]:
+            expect_soon(predictor.letters, signed(arrival["letters"]))
             work.identities[count], work.example[count] = key, index
             work.score[count], work.next_edge[count] = 0.0, 0
             count += 1
@@ -338,6 +340,7 @@ def _expand(
                 _wait(work, slot, score, context, first_node + node, label, probability)
                 added += 1
                 used = True
+                expect(predictor.letters, context.letters)
         if used:
             work.lattice.start[label], work.lattice.byte[label] = position, byte
             work.made[_LABELS] += 1
