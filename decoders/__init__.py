@@ -2,6 +2,7 @@
 
 from unerase.decoders.bcjr import BcjrDirect, BcjrMostProbable
 from unerase.decoders.correlation import Correlation
+from unerase.decoders.ensemble import Average, Vote
 from unerase.decoders.hmm import Hmm1, Hmm2, Hmm2Bigram
 from unerase.decoders.interpolated import Interpolated
 from unerase.decoders.ngram import Ngram
@@ -14,4 +15,4 @@ from unerase.plugins import Decoder, hookimpl
 @hookimpl
 def unerase_decoders() -> list[type[Decoder]]:
     thesis = [WordCount, Hmm1, Hmm2, Hmm2Bigram, BcjrDirect, BcjrMostProbable]
-    return [NoDecoder, *thesis, Ngram, NoisyChannel, Correlation, Interpolated]
+    return [NoDecoder, *thesis, Ngram, NoisyChannel, Correlation, Interpolated, Vote, Average]

@@ -1,36 +1,34 @@
 """Text recognition memory (Matykiewicz and Duch): words by their neighbours, new words by their letters."""
 
-from typing import ClassVar
-
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
-from unerase.plugins import Decoder, Read, Repair
+from unerase.decoders.near_words import NearWords
+from unerase.plugins import Read
+from unerase.text.bits import Bits, Floats, Llr
 from unerase.text.model.lexicon import FARTHEST_PAIR
-from unerase.text.search import correlated_posteriors, correlations, likeliest, over_bits, shortlist, spell
+from unerase.text.search import Candidates, correlated_posteriors, correlations, spell
 
 
-class Correlation(Decoder):
+class Correlation(NearWords):
     """Words that go with those up to four places away; letter trigrams for words not in the dictionary."""
-
-    needs_boundaries: ClassVar[bool] = True
 
     reach: int = Field(FARTHEST_PAIR, ge=1, le=FARTHEST_PAIR)
     """How many places to look before and after a word."""
     spell: bool = True
     """Whether to spell out words that are not in the dictionary. If not, they stay as they were read."""
 
-    def decode(self, read: Read) -> Repair:
-        neighbours = read.model.derive(correlations)
-        found = shortlist(read.candidates(), neighbours.unigram)
-        probability = correlated_posteriors(neighbours, found, self.reach)
-        chosen = likeliest(found, probability)
-        bits, trust = read.with_words(found.word[chosen]), probability[chosen]
-        llr = read.confidence(found, probability) if read.wants_confidence else None
-        new = found.word[chosen] == read.model.lexicon.unknown
-        if self.spell and new.any():
-            spelled = spell(read.model, read.tokens[new], read.llr)
-            bits[spelled.positions] = spelled.bits
-            trust[new] *= spelled.trust
-            if llr is not None:
-                llr[spelled.positions] = spelled.llr
-        return Repair(bits, llr, doubt=None if llr is None else over_bits(read.tokens, 1 - trust, bits.size))
+    def weigh(self, read: Read, found: Candidates) -> Floats:
+        return correlated_posteriors(read.model.derive(correlations), found, self.reach)
+
+    def settle_new_words(
+        self, read: Read, new: NDArray[np.bool_], intact: Floats, bits: Bits, llr: Llr | None
+    ) -> Floats:
+        if not (self.spell and new.any()):
+            return intact
+        spelled = spell(read.model, read.tokens[new], read.llr)
+        bits[spelled.positions] = spelled.bits
+        if llr is not None:
+            llr[spelled.positions] = spelled.llr
+        return spelled.trust
