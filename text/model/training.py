@@ -19,6 +19,7 @@ from unerase.text.model.model import Model
 from unerase.text.model.ngrams import Ngrams
 from unerase.text.model.predictor import BUCKETS, SECTOR_STAGE, STAGES, WORD_STAGE
 from unerase.text.model.word_speller import count_words
+from unerase.text.search import fit_interpolation
 
 SMALLEST_TRAINING_TEXT = 2000
 LARGEST_TRAINING_TEXT = 128 * 2**20
@@ -76,6 +77,7 @@ def build_model(
     sources: Sequence[str],
     *,
     order: int = DEFAULT_ORDER,
+    most_ngrams: int = _MOST_NGRAMS,
     huffman: HuffmanCode | None = None,
     lexicon: Lexicon | None = None,
     word_trigram: tuple[Bytes, Ngrams] | None = None,
@@ -92,7 +94,7 @@ def build_model(
     on_progress(0.15)
     lexicon = lexicon or Lexicon.count(documents)
     on_progress(0.3)
-    letters = Ngrams.estimate(rank[stream], order, _MOST_NGRAMS)
+    letters = Ngrams.estimate(rank[stream], order, most_ngrams)
     on_progress(0.7)
     arrays = {
         **_members("lexicon", lexicon),
@@ -104,8 +106,10 @@ def build_model(
         "weights": np.full((STAGES, BUCKETS), 0.1, np.float32),
     }
     description = {"sources": list(sources), "huffman": (huffman or HuffmanCode.for_text(text)).codewords}
-    arrays["weights"] = _tune(Model(ModelFile.create(description, arrays)), tuning_text)
-    return Model(ModelFile.create(description, arrays))
+    untuned = Model(ModelFile.create(description, arrays))
+    arrays["weights"] = _tune(untuned, tuning_text)
+    fitted = {"interpolation": fit_interpolation(untuned, tuning_text)}
+    return Model(ModelFile.create({**description, **fitted}, arrays))
 
 
 def _cut(document: Document, share: float) -> int:

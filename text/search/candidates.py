@@ -67,7 +67,10 @@ def dictionary(model: Model) -> Dictionary:
 
 @kernel
 def find_candidates(words: Dictionary, tokens: Ints, raw: Llr, llr: Llr, flips: int, most: int) -> Candidates:
-    """The `most` commonest words that differ from `raw` in at most `flips` firm bits, weighed by `llr`."""
+    """The `most` commonest words that differ from `raw` in at most `flips` firm bits, weighed by `llr`.
+
+    A bit that is beyond doubt never flips.
+    """
     room = len(tokens) * (most + 1)
     found = Candidates(np.empty(len(tokens) + 1, np.int32), np.empty(room, np.int32), np.empty(room))
     size = _search(words, tokens, raw, llr, flips, most, found)
@@ -166,10 +169,13 @@ def _search(
 def _match(
     words: Dictionary, raw: Llr, start: int, length: int, flips: int, full: int, matches: Ints, size: int
 ) -> int:
-    firm = value = np.uint64(0)
+    firm = sure = value = np.uint64(0)
     for place in range(min(length, 64)):
         firm |= np.uint64(abs(raw[np.uint64(start + place)]) >= _FIRM) << np.uint64(place)
+        sure |= np.uint64(abs(raw[np.uint64(start + place)]) >= BEYOND_DOUBT) << np.uint64(place)
         value |= np.uint64(raw[np.uint64(start + place)] < 0) << np.uint64(place)
+    if sure == firm and length <= 64:
+        flips = 0
     if flips == 0 and popcount(firm) == length:
         full = size + 1
     end = words.first_entry[length + 1]
@@ -182,7 +188,9 @@ def _match(
             entry = block + lowest_bit(near)
             near &= near - np.uint64(1)
             if entry < end and (
-                length <= 64 or _flips_needed(words, words.word[entry], raw, start, length) <= flips
+                (words.head[entry] ^ value) & sure == 0
+                if length <= 64
+                else _flips_needed(words, words.word[entry], raw, start, length) <= flips
             ):
                 matches[size] = words.word[entry]
                 size += 1
@@ -196,7 +204,8 @@ def _flips_needed(words: Dictionary, word: int, raw: Llr, start: int, length: in
     needed = 0
     for place in range(length):
         seen = raw[start + place]
-        needed += abs(seen) >= _FIRM and (seen < 0) != words.bits[words.first_bit[word] + place]
+        if abs(seen) >= _FIRM and (seen < 0) != words.bits[words.first_bit[word] + place]:
+            needed += 1 if abs(seen) < BEYOND_DOUBT else LONGEST_WORD
     return needed
 
 

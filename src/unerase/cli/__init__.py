@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from unerase.cli import files, fragments, models, plugins, scenarios
+from unerase.cli import files, fragments, models, options, plugins, scenarios
 from unerase.text.errors import InputError, printable
 
 app = typer.Typer(
@@ -14,6 +14,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.callback()(options.general)
 for group in (scenarios, plugins, files, fragments, models):
     for name, command in group.COMMANDS.items():
         app.command(name)(command)
