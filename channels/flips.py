@@ -2,9 +2,10 @@
 
 from pydantic import Field
 
+from unerase.channels.luck import flip_and_erase
 from unerase.channels.peb import Percent
 from unerase.plugins import Channel, Exposure
-from unerase.text.bits import Bits, Llr, flip_strength, to_llr
+from unerase.text.bits import Bits, Llr
 
 
 class Flip(Channel):
@@ -16,8 +17,4 @@ class Flip(Channel):
     """The percentage of erased bits."""
 
     def read(self, bits: Bits, exposure: Exposure) -> Llr:
-        rng, rate = exposure.rng(), self.flip_percent / 100
-        llr = to_llr(bits ^ (rng.random(bits.size) < rate), flip_strength(rate))
-        if self.peb:
-            llr *= rng.random(bits.size) >= self.peb / 100
-        return llr
+        return flip_and_erase(bits, exposure.key, self.flip_percent / 100, self.peb / 100)

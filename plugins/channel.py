@@ -36,6 +36,8 @@ class Channel(Plugin):
     kind: ClassVar[str] = "channel"
     spares_delimiters: ClassVar[bool] = False
     """If true, it is handed only the bits of words, and all others are read intact."""
+    noiseless: ClassVar[bool] = False
+    """If true, every read is perfect, so a workload is timed without touching any bits."""
 
     @abstractmethod
     def read(self, bits: Bits, exposure: Exposure) -> Llr:

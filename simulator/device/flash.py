@@ -1,42 +1,58 @@
-"""Channels, dies, blocks and pages, as SimPy resources."""
+"""Dies and the buses that they share. Simulated time is in microseconds."""
 
 from collections.abc import Generator
 from typing import Any, TypeAlias, TypeVar
 
 import simpy
 
-from unerase.plugins import Exposure
+from unerase.simulator.device.lock import Lock
 from unerase.simulator.device.settings import Device
 
 Result = TypeVar("Result")
 Process: TypeAlias = Generator[simpy.Event, Any, Result]
 
 
-class Flash:
-    """Time is in microseconds."""
+class Die:
+    """It does one operation at a time, and needs its bus for the command and for the data."""
 
-    def __init__(self, env: simpy.Environment, device: Device) -> None:
+    def __init__(self, env: simpy.Environment, device: Device, bus: Lock) -> None:
         self.env, self.device = env, device
-        self.buses = [simpy.Resource(env) for _ in range(device.channels)]
-        self.dies = [simpy.Resource(env) for _ in range(device.channels * device.dies_per_channel)]
-        self.pages = len(self.dies) * device.blocks_per_die * device.pages_per_block
+        self._cells, self._bus = Lock(env), bus
+        self._us_per_byte = device.bus_ns_per_byte / 1000
 
-    def program(self, page: int, size: int) -> Process[None]:
-        with self.dies[page % len(self.dies)].request() as die:
-            yield die
-            yield from self._transfer(page, size)
-            yield self.env.timeout(self.device.program_us)
+    def sense(self, size: int, steps: int = 1) -> Process[None]:
+        """Each sensing step yields `size` bytes to move."""
+        device, timeout, bus = self.device, self.env.timeout, self._bus
+        if turn := self._cells.take():
+            yield turn
+        if turn := bus.take():
+            yield turn
+        yield timeout(device.command_us)
+        bus.release()
+        yield timeout(steps * device.read_us)
+        if turn := bus.take():
+            yield turn
+        yield timeout(steps * size * self._us_per_byte)
+        bus.release()
+        self._cells.release()
 
-    def sense(self, page: int, size: int, steps: int) -> Process[None]:
-        with self.dies[page % len(self.dies)].request() as die:
-            yield die
-            yield self.env.timeout(steps * self.device.read_us)
-            yield from self._transfer(page, size)
+    def program(self) -> Process[None]:
+        return self._change(self.device.page_bytes, self.device.program_us)
 
-    def exposure(self, page: int, key: int, level: int) -> Exposure:
-        return Exposure(key, key, self.device.pe_cycles, level=level)
+    def erase(self) -> Process[None]:
+        return self._change(0, self.device.erase_us)
 
-    def _transfer(self, page: int, size: int) -> Process[None]:
-        with self.buses[page % len(self.buses)].request() as bus:
-            yield bus
-            yield self.env.timeout(self.device.command_us + size * self.device.bus_ns_per_byte / 1000)
+    def _change(self, size: int, busy_us: float) -> Process[None]:
+        for lock in (self._cells, self._bus):
+            if turn := lock.take():
+                yield turn
+        yield self.env.timeout(self.device.command_us + size * self._us_per_byte)
+        self._bus.release()
+        yield self.env.timeout(busy_us)
+        self._cells.release()
+
+
+def build_dies(env: simpy.Environment, device: Device) -> list[Die]:
+    """Neighbours are on different buses."""
+    buses = [Lock(env) for _ in range(device.channels)]
+    return [Die(env, device, buses[number % device.channels]) for number in range(device.dies)]

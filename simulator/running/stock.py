@@ -1,7 +1,6 @@
 """The text that a run stores, as sectors ready to be written."""
 
 import hashlib
-import math
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -10,24 +9,19 @@ import numpy as np
 
 from unerase.plugins import Code
 from unerase.plugins.decoder import checked_bits
+from unerase.simulator.device.noise import scattering_stride
 from unerase.simulator.recovery.layering import SideInformation
 from unerase.text.bits import Bits, frozen, to_llr
 from unerase.text.corpora import thesis
 from unerase.text.corpora.sources import read_text
 from unerase.text.errors import InputError
 from unerase.text.model.model import Model
+from unerase.text.model.named import load_model
 from unerase.text.sector import SectorFormat
 from unerase.text.tokens import find_boundaries
 
 _CHUNK = 2**20
 _MOST_REMEMBERED_BITS = 16_000_000
-
-
-def load_model(name: str, folder: Path = Path()) -> Model:
-    """The model that a scenario or a command names."""
-    if name == "default":
-        return Model.default()
-    return thesis.thesis_model(name) if name in thesis.NAMES else Model.load(folder / name)
 
 
 class Material(NamedTuple):
@@ -79,6 +73,10 @@ class Written:
         end = self.sector.crc_start
         return payload[:end].tobytes() == self.payload[:end].tobytes()
 
+    def bad_text_bits(self, payload: Bits) -> int:
+        """How many are wrong or still erased."""
+        return int(np.count_nonzero(payload[: self.text_bits] != self.payload[: self.text_bits]))
+
 
 class Stock:
     """Trials go through the sectors in a scattered order, so that a short run samples the whole text."""
@@ -93,9 +91,7 @@ class Stock:
             self.sector = SectorFormat(code.payload_bits)
             chunks = (material.text[at : at + _CHUNK] for at in range(0, len(material.text), _CHUNK))
             self.texts = list(self.sector.cut(material.model.huffman, chunks))
-        self._stride = int(len(self.texts) * 0.618) + 1
-        while math.gcd(self._stride, len(self.texts)) > 1:
-            self._stride += 1
+        self._stride = scattering_stride(len(self.texts))
         self._written: dict[int, Written] = {}
         self._remembered_bits = 0
 

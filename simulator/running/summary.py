@@ -9,20 +9,21 @@ from typing import Any
 import numpy as np
 from pydantic_core import to_jsonable_python
 
-from unerase.plugins import Exposure
 from unerase.simulator.recovery.layering import Stage, Status
 from unerase.simulator.results.results import Results, Row
 from unerase.simulator.results.statistics import exact_interval, paired_p_value, ratio_interval
 from unerase.simulator.results.thresholds import find_thresholds
+from unerase.simulator.running.drive_summary import add_drive
 from unerase.simulator.running.job import Job
+from unerase.simulator.running.read_path import gets_boundaries
 from unerase.simulator.running.series import Series
 from unerase.simulator.running.store import Store
-from unerase.simulator.running.trials import gets_boundaries
 from unerase.simulator.running.watch import PluginFault
 from unerase.simulator.scenario.scenario import Scenario
 from unerase.simulator.scenario.setup import Setup
 from unerase.simulator.scenario.sweep import Point
 
+_RATES = ("failure_", "bit_error_", "raw_", "mean_")
 _BLOCK = 1 << 16
 _LISTED_FAILURES = 5
 _COST_SAMPLE_SECTORS = 200
@@ -49,15 +50,25 @@ def summarise(
     )
     notes = list(first.notes)
     for point, rivals in zip(scenario.points, series, strict=True):
-        counted = [one for one in rivals if one.trials and f"decoder {one.label!r}" not in broken]
-        results.rows += [_row(point, one, store) for one in counted]
+        counted = [
+            one for one in rivals if (one.trials or one.stopped) and f"decoder {one.label!r}" not in broken
+        ]
+        rows = [_row(point, one, store) for one in counted]
+        if point.setup.workload is None:
+            notes += point.setup.channel.caveats(point.setup.wear().start)
+        else:
+            for one, row in zip(counted, rows, strict=True):
+                notes += add_drive(results, row, point, one, store)
+        results.rows += rows
         results.pairs += _pairs(point, counted, store)
         excerpts = {one.label: store.extra(one.key, "excerpt") for one in counted}
         if excerpts and all(excerpts.values()):
             results.examples.append({"point": point.values, "decoders": excerpts})
         notes += _caveats(point.setup, counted, len(job.stock(rivals[0].point)))
-    if results.rows:
-        results.thresholds = find_thresholds(results.rows, results.keys, first.threshold_percent)
+    if job.trace and job.trace.several_disks:
+        notes.append("The trace names several disks or files. They share the one device's addresses.")
+    if tried := [row for row in results.rows if row["trials"]]:
+        results.thresholds = find_thresholds(tried, results.keys, first.threshold_percent)
         _add_limit(results, job)
     results.notes = list(dict.fromkeys(notes))
     return results
@@ -67,7 +78,7 @@ def _row(point: Point, series: Series, store: Store) -> Row:
     sums: Counter[str] = Counter()
     failed_trials: list[int] = []
     for records, seconds in store.outcomes(series.key, 0, series.trials):
-        bad, size = records["bad_text_bits"].astype(int), records["text_bits"].astype(int)
+        bad, size = records["bad_text_bits"].astype(float), records["text_bits"].astype(float)
         verified = records["status"] == Status.VERIFIED
         if len(failed_trials) < _LISTED_FAILURES:
             failed_trials += (sums["trials"] + np.flatnonzero(records["wrong"])).tolist()
@@ -82,6 +93,7 @@ def _row(point: Point, series: Series, store: Store) -> Row:
         sums.update({key: np.asarray(value).item() for key, value in parts.items()})
     trials, failures = series.trials, series.failures
     low, high = exact_interval(failures, trials)
+    divisor = max(trials, 1)
     bit_low, bit_high = ratio_interval(
         trials, *(sums[key] for key in ("bad", "size", "bad*bad", "bad*size", "size*size"))
     )
@@ -94,17 +106,17 @@ def _row(point: Point, series: Series, store: Store) -> Row:
         "failures": failures,
         "silent": sums["silent"],
         "seconds": round(sums["seconds"], 6),
-        "failure_rate": failures / trials,
+        "failure_rate": failures / divisor,
         "failure_low": float(low),
         "failure_high": float(high),
-        "bit_error_rate": sums["bad"] / sums["size"],
+        "bit_error_rate": sums["bad"] / max(sums["size"], 1),
         "bit_error_low": bit_low,
         "bit_error_high": bit_high,
         "verified": sums["verified"],
         **{f"by_{stage.name.lower()}": sums[stage.name] for stage in Stage if stage != Stage.NONE},
-        "raw_erased_percent": round(100 * sums["erased_share"] / trials, 4),
-        "raw_flipped_percent": round(100 * sums["flipped_share"] / trials, 4),
-        "mean_latency_us": round(sums["latency_us"] / trials, 2),
+        "raw_erased_percent": round(100 * sums["erased_share"] / divisor, 4),
+        "raw_flipped_percent": round(100 * sums["flipped_share"] / divisor, 4),
+        "mean_latency_us": round(sums["latency_us"] / divisor, 2),
         "boundaries": gets_boundaries(setup, setup.decoders[series.decoder]),
         "code": f"{setup.ecc.name} (a model of a code)" if setup.ecc.is_model else setup.ecc.name,
         "stopped": series.stopped or "interrupted",
@@ -112,7 +124,8 @@ def _row(point: Point, series: Series, store: Store) -> Row:
     }
     if setup.published:
         row["published_percent"] = published.get(next(iter(point.values.values()), 0))
-    return row
+    # A workload may have no reads, and then it has no rates.
+    return row if trials else row | {key: None for key in row.keys() - point.values if key.startswith(_RATES)}
 
 
 def _pairs(point: Point, rivals: list[Series], store: Store) -> list[Row]:
@@ -140,7 +153,7 @@ def _pairs(point: Point, rivals: list[Series], store: Store) -> list[Row]:
 
 
 def _caveats(setup: Setup, rivals: list[Series], sectors: int) -> list[str]:
-    notes = setup.channel.caveats(Exposure(pe_cycles=setup.device.pe_cycles))
+    notes = []
     if setup.ecc.is_model:
         notes.append(f"The code {setup.ecc.name!r} is a model of a code, which is told what was written.")
     if setup.model == "thesis":
@@ -148,7 +161,7 @@ def _caveats(setup: Setup, rivals: list[Series], sectors: int) -> list[str]:
             "As in the thesis, the word and tag counts include the test sentences, which flatters the decoders. "
             "Run `thesis-held-out` for figures on unseen text."
         )
-    if any(one.trials > sectors for one in rivals):
+    if not setup.channel.noiseless and any(one.trials > sectors for one in rivals):
         notes.append(
             f"The text fills only {sectors} sectors, so trials repeat them with fresh noise. They are not "
             "independent samples of text: the intervals hold for this text only."

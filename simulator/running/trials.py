@@ -1,24 +1,25 @@
 """Sector trials: write a sector to a page, read it back, and let every decoder try the same read."""
 
-import time
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import simpy
 
-from unerase.plugins import Channel, Decoder, Exposure, Plugin
-from unerase.plugins.decoder import checked_llr
-from unerase.simulator.device.flash import Flash, Process
+from unerase.plugins import Decoder
+from unerase.simulator.device.flash import Die, Process
+from unerase.simulator.device.lock import Lock
 from unerase.simulator.device.noise import noise_key
 from unerase.simulator.recovery.doubts import doubt_of
-from unerase.simulator.recovery.layering import Recovery, Rescue, Stage
+from unerase.simulator.recovery.layering import Recovery
 from unerase.simulator.results.excerpt import Excerpt, damage_of, repair_of
-from unerase.simulator.running.stock import Stock, Written
+from unerase.simulator.running.read_path import Fetched, ReadPath, count_damage, role
+from unerase.simulator.running.stock import Stock
 from unerase.simulator.running.store import RECORD, Outcomes
 from unerase.simulator.running.watch import Watch
 from unerase.simulator.scenario.setup import Setup
-from unerase.text.bits import Llr, to_llr
+
+__all__ = ["Batch", "Fetched", "Trials", "decoder_labels", "role"]
 
 
 class Batch(NamedTuple):
@@ -28,22 +29,6 @@ class Batch(NamedTuple):
     start: int
     size: int
     decoders: tuple[int, ...]
-
-
-class Fetched(NamedTuple):
-    """A sector after the device and the code alone have done what they can."""
-
-    written: Written
-    llr: Llr
-    rescue: Rescue
-    recovery: Recovery | None
-    seconds: float
-    latency_us: float
-
-
-def role(plugin: Plugin, label: str = "") -> str:
-    """How faults name a plug-in."""
-    return f"{plugin.kind} {label or plugin.name!r}"
 
 
 def decoder_labels(decoders: list[Decoder]) -> list[str]:
@@ -62,32 +47,13 @@ def decoder_labels(decoders: list[Decoder]) -> list[str]:
     ]
 
 
-def gets_boundaries(setup: Setup, decoder: Decoder) -> bool:
-    return decoder.wants_boundaries() or (setup.boundaries and decoder.name != "none")
-
-
-def sense(channel: Channel, written: Written, exposure: Exposure) -> Llr:
-    if not channel.spares_delimiters:
-        return checked_llr(channel.read(written.codeword, exposure), written.codeword.size)
-    llr, words = to_llr(written.codeword), written.word_bits
-    if words.size:
-        llr[words] = checked_llr(channel.read(written.codeword[words], exposure), words.size)
-    return np.frombuffer(llr.tobytes(), np.float32)
-
-
 class Trials:
-    """The trials of one point."""
+    """The trials of one point. Each has a block of its own on an idle die, so trials are independent."""
 
     def __init__(self, setup: Setup, stock: Stock, watch: Watch) -> None:
         self.setup, self.stock, self.watch = setup, stock, watch
         self.labels = decoder_labels(setup.decoders)
-        conditions = setup.model_dump_json(include={"seed", "channel", "device"}, context={"contents": True})
-        self._point_key = noise_key(conditions)
-        # Announcing every switch between a built-in code and channel would cost more than their work.
-        own = all(type(plugin).__module__.startswith("unerase.") for plugin in (setup.ecc, setup.channel))
-        self._code_role, self._channel_role = (
-            ("the read",) * 2 if own else (role(setup.ecc), role(setup.channel))
-        )
+        self._wear, self._path = setup.wear(), ReadPath(setup, stock.model, watch)
 
     def run(self, batch: Batch) -> dict[int, tuple[Outcomes, Excerpt | None]]:
         """For each decoder its outcomes, and an excerpt if the batch has the first trial."""
@@ -95,34 +61,35 @@ class Trials:
         shared = np.zeros(batch.size, RECORD)
         shared["text_bits"] = [sector.written.text_bits for sector in fetched]
         shared["latency_us"] = [sector.latency_us for sector in fetched]
-        shared["erased_share"] = [1 - np.count_nonzero(sector.llr) / sector.llr.size for sector in fetched]
-        shared["flipped_share"] = [_flipped_share(sector) for sector in fetched]
+        damage = np.array([count_damage(sector.llr, sector.written.codeword) for sector in fetched])
+        shared["erased_share"], shared["flipped_share"] = damage.T / [sector.llr.size for sector in fetched]
         code_seconds = sum(sector.seconds for sector in fetched)
         results = {}
         for index in batch.decoders:
             recoveries, seconds = zip(*self.decode(index, fetched), strict=True)
-            records = shared.copy()
-            records["status"] = [recovery.status for recovery in recoveries]
-            records["stage"] = [recovery.stage for recovery in recoveries]
-            for place, (sector, recovery) in enumerate(zip(fetched, recoveries, strict=True)):
-                if not sector.written.equals(recovery.payload):
-                    size = sector.written.text_bits
+            records, name = shared.copy(), self.setup.decoders[index].name
+            records["status"], records["stage"], payloads, _, turns, efforts = zip(*recoveries, strict=True)
+            records["latency_us"] += self.setup.decoding.language_us(name, np.array(turns), np.array(efforts))
+            for place, (sector, payload) in enumerate(zip(fetched, payloads, strict=True)):
+                if not sector.written.equals(payload):
                     records["wrong"][place] = True
-                    records["bad_text_bits"][place] = np.count_nonzero(
-                        recovery.payload[:size] != sector.written.payload[:size]
-                    )
+                    records["bad_text_bits"][place] = sector.written.bad_text_bits(payload)
             excerpt = self.excerpt(index, fetched[0]) if batch.start == 0 else None
             results[index] = Outcomes(records, code_seconds + sum(seconds)), excerpt
         return results
 
     def fetch(self, trials: range) -> list[Fetched]:
-        env = simpy.Environment()
-        flash = Flash(env, self.setup.device)
+        env, device = simpy.Environment(), self.setup.device
+        die = Die(env, device, Lock(env))
+        sectors = self._path.encode(self.stock, trials)
         fetched: list[Fetched] = []
 
         def host() -> Process[None]:
-            for trial in trials:
-                fetched.append((yield from self._write_then_read(flash, trial)))
+            for trial, written in zip(trials, sectors, strict=True):
+                key = noise_key(self._wear.key, trial)
+                exposure = self._wear.exposure(key, trial, 0, 0, device.retention_days, device.reads_per_page)
+                size = written.codeword.size // 8
+                fetched.extend((yield from self._path.by_code(die, [written], [0], size, exposure)))
 
         env.run(env.process(host()))
         return fetched
@@ -131,23 +98,14 @@ class Trials:
         self, index: int, fetched: list[Fetched], explain: bool = False
     ) -> Iterator[tuple[Recovery, float]]:
         """Each sector's recovery by one decoder, and the seconds that it took."""
-        decoder, model = self.setup.decoders[index], self.stock.model
-        who, sided = role(decoder, self.labels[index]), gets_boundaries(self.setup, decoder)
+        decoder = self.setup.decoders[index]
+        who = role(decoder, self.labels[index])
         with self.watch.blaming(who):
             for sector in fetched:
-                if sector.recovery is not None:
+                if sector.recovery is None:
+                    yield self._path.by_language(sector, decoder, who, explain)
+                else:
                     yield sector.recovery, 0.0
-                    continue
-                side = sector.written.side if sided else None
-                # Loading code and models is not decoding, so a sector that caused any is timed again.
-                for _ in range(2):
-                    self.watch.pulse(who)
-                    loaded, began = self.watch.loads + model.loads, time.perf_counter()
-                    recovery = sector.rescue.fork().by_language(sector.llr, decoder, model, side, explain)
-                    seconds = time.perf_counter() - began
-                    if loaded == self.watch.loads + model.loads:
-                        break
-                yield recovery, seconds
 
     def excerpt(self, index: int, sector: Fetched) -> Excerpt:
         ((recovery, _),) = self.decode(index, [sector], explain=True)
@@ -160,31 +118,3 @@ class Trials:
             ),
             status=recovery.status.name.lower(),
         )
-
-    def _write_then_read(self, flash: Flash, trial: int) -> Process[Fetched]:
-        code, channel = self.setup.ecc, self.setup.channel
-        with self.watch.blaming(self._code_role):
-            written = self.stock[trial]
-        key = noise_key(self._point_key, trial)
-        page, size = key % flash.pages, written.codeword.size // 8
-        yield from flash.program(page, size)
-
-        asked = flash.env.now
-        rescue = Rescue(code.knowing(written.codeword) if code.is_model else code, written.sector)
-        seconds = 0.0
-        for level, steps in enumerate(channel.sensing_steps()):
-            yield from flash.sense(page, size, steps)
-            with self.watch.blaming(self._channel_role):
-                llr = sense(channel, written, flash.exposure(page, key, level))
-            with self.watch.blaming(self._code_role):
-                loaded, began = self.watch.loads, time.perf_counter()
-                recovery = rescue.by_code(llr, Stage.REREAD if level else Stage.CODE)
-                seconds += (time.perf_counter() - began) * (loaded == self.watch.loads)
-            if recovery is not None:
-                break
-        return Fetched(written, llr, rescue, recovery, seconds, flash.env.now - asked)
-
-
-def _flipped_share(sector: Fetched) -> float:
-    signed: Any = sector.llr * (0.5 - sector.written.codeword)
-    return float(np.count_nonzero(signed < 0) / signed.size)

@@ -1,12 +1,15 @@
 """The keys of a scenario, with one value each."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from unerase.plugins import AnyChannel, AnyCode, AnyDecoder, Settings
-from unerase.simulator.device.settings import Device
-from unerase.text.errors import InputError
+from unerase.simulator.device.noise import noise_key
+from unerase.simulator.device.settings import Decoding, Device
+from unerase.simulator.device.wear import WEAR_KEYS, Wear
+from unerase.simulator.scenario.consistency import check_workload, refuse_idle_keys
+from unerase.simulator.workload.settings import Workload, whole
 
 MOST_TRIALS = 10**10
 
@@ -24,7 +27,7 @@ class Stop(Settings):
     @field_validator("trials", mode="before")
     @classmethod
     def _whole(cls, trials: object) -> object:
-        return int(trials) if isinstance(trials, float) and trials.is_integer() else trials
+        return whole(trials)
 
 
 class Setup(Settings):
@@ -36,15 +39,18 @@ class Setup(Settings):
     """A file, "sample", "nltk:NAME", or the sentences of "thesis" or "thesis-held-out"."""
     model: str = "default"
     """A file from `unerase train`, "default", "thesis" or "thesis-held-out"."""
-    decoders: list[AnyDecoder] = Field(["none", "ngram"], min_length=1, max_length=64, validate_default=True)  # type: ignore[assignment]
+    decoders: list[AnyDecoder] = Field(["none", "ngram"], min_length=1, max_length=64, validate_default=True)
     """Names, or tables of a name and options. All of them meet the same reads."""
-    ecc: AnyCode = Field("ldpc", validate_default=True)  # type: ignore[assignment]
+    ecc: AnyCode = Field("ldpc", validate_default=True)
     """The error-correcting code: a name, or a table of a name and options."""
-    channel: AnyChannel = Field({"name": "erasure", "peb": 20}, validate_default=True)  # type: ignore[assignment]
+    channel: AnyChannel = Field({"name": "erasure", "peb": 20}, validate_default=True)
     """What damages the bits: a table of a name and options."""
     boundaries: bool = False
     """Give word boundaries to every decoder but `none`, and not only to those that need them."""
     device: Device = Field(default_factory=Device)
+    decoding: Decoding = Field(default_factory=Decoding)
+    workload: Workload | None = None
+    """With this table, a whole device serves requests. Without it, sectors are tried one by one."""
     stop: Stop = Field(default_factory=Stop)
     threshold_percent: float = Field(1, gt=0, lt=100)
     """The failure rate at which each decoder's threshold is reported."""
@@ -57,11 +63,14 @@ class Setup(Settings):
     )
     """For a decoder's name, rows of [swept value, percent recovered] to show beside its results."""
 
+    def wear(self) -> Wear:
+        """The point's luck. It does not depend on decoders, timing or policies, so those meet the same noise."""
+        include: Any = {"seed": True, "channel": True, "device": WEAR_KEYS}
+        return Wear(self.device, noise_key(self.model_dump_json(include=include, context={"contents": True})))
+
     @model_validator(mode="after")
-    def _wear_has_an_effect(self) -> Self:
-        if "pe_cycles" in self.device.model_fields_set and "pe_cycles" not in self.channel.responds_to():
-            raise InputError(
-                f"device.pe_cycles has no effect on this {self.channel.name!r} channel. "
-                "Remove it, or choose a channel that wears, such as one with `peb_by_cycles`."
-            )
+    def _keys_fit_together(self) -> Self:
+        refuse_idle_keys(self)
+        if self.workload is not None:
+            check_workload(self, self.workload)
         return self
