@@ -1,5 +1,7 @@
 """Conformance of channels."""
 
+from typing import Any
+
 import numpy as np
 
 from unerase.plugins.base import PluginError
@@ -9,9 +11,9 @@ from unerase.text.bits import BEYOND_DOUBT, Bits, Llr, decide, frozen
 from unerase.text.sector import LARGEST_SECTOR
 
 _SIZE = 4400
-_WEAR = {"pe_cycles": 5000.0, "retention_hours": 2000.0, "reads": 50_000.0}
+_WEAR: dict[str, Any] = {"pe_cycles": 5000.0, "retention_hours": 2000.0, "reads": 50_000.0}
 _FRESH = Exposure(2**64 - 3, 5)
-_WORN = Exposure(7, 2**63 + 11, *_WEAR.values())
+_WORN = Exposure(7, 2**63 + 11, **_WEAR)
 
 
 def _any_size(channel: Channel) -> bytes:
@@ -45,7 +47,7 @@ def _declares_its_wear(channel: Channel) -> None:
         raise PluginError("`caveats` must give a list of sentences")
     worn = _read(channel, _bits(_SIZE), _WORN)
     for key in _WEAR.keys() - declared:
-        spared = Exposure(**_WORN._asdict() | {key: 0.0})
+        spared = _WORN._replace(**dict.fromkeys([key], 0))
         if not np.array_equal(worn, _read(channel, _bits(_SIZE), spared)):
             raise PluginError(f"its read changes with `{key}`, which `responds_to` does not name")
 

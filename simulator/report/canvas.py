@@ -66,7 +66,8 @@ class Canvas:
     def explain(self, label: str, **look: Any) -> None:
         """Add an entry to the legend, once."""
         if all(key.get_label() != label for key in self._keys):
-            self._keys.append(Line2D([], [], label=label, **{"color": GREY, "linestyle": "none"} | look))
+            look.setdefault("linestyle", "none")
+            self._keys.append(Line2D([], [], label=label, color=GREY, **look))
 
     def finish(self, x_title: str, y_title: str, markers: bool = True) -> Figure:
         """The legend says what the page would, so that a plot can be shown on its own."""
@@ -75,10 +76,10 @@ class Canvas:
             assert place is not None
             panel.set_xlabel(x_title if place.num1 + place.get_geometry()[1] >= len(self.panels) else "")
             panel.set_ylabel(y_title if place.is_first_col() else "")
-        keys = [
-            Line2D([], [], label=name, **self.look(decoder) | ({} if markers else {"marker": ""}))
-            for decoder, name in self.names.items()
-        ] + self._keys
+        keys = [Line2D([], [], label=name, **self.look(decoder)) for decoder, name in self.names.items()]
+        for key in () if markers else keys:
+            key.set_marker("")
+        keys += self._keys
         # Matplotlib hides a label that starts with an underscore.
         labels = [" " + textwrap.fill(str(key.get_label()), 26) for key in keys]
         small_print = [textwrap.fill(setting(self._results), 100), star_note(self._results)]

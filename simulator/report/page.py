@@ -9,7 +9,7 @@ import jinja2
 
 from unerase.simulator.report import verdicts
 from unerase.simulator.report.passages import Passage, passages
-from unerase.simulator.report.tables import device_table, recovery_table, threshold_table
+from unerase.simulator.report.tables import all_tables
 from unerase.simulator.report.wording import line, setting
 from unerase.simulator.results.results import Results
 from unerase.text.errors import printable
@@ -30,7 +30,6 @@ def write_page(results: Results, pictures: "list[Picture]", path: Path) -> None:
         "page.html",
         results,
         pictures=pictures,
-        tables=[table for table in (device_table(results), threshold_table(results)) if table],
         verdicts_title=verdicts.TITLE,
         verdicts=verdicts.verdicts(results),
         glimpse=found[ranked[0]].shortened(_GLIMPSE) if found else None,
@@ -57,7 +56,7 @@ def _render(template: str, results: Results, **values: Any) -> str:
     return templates.get_template(template).render(
         results=results,
         setting=setting(results),
-        recovery=recovery_table(results, full=True),
+        tables=all_tables(results, full=True),
         remarks=verdicts.remarks(results),
         **values,
     )

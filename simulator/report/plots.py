@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import matplotlib
 from matplotlib.figure import Figure
@@ -11,16 +11,13 @@ from matplotlib.figure import Figure
 from unerase.simulator.report.canvas import STYLE
 from unerase.simulator.report.device_plots import latency_plot, wear_plot
 from unerase.simulator.report.rate_plots import failure_plot, published_plot, time_plot
-from unerase.simulator.results.results import Results
+from unerase.simulator.results.results import Results, rated
 from unerase.text.saving import replacing
 
-_PLOTS: dict[str, Callable[[Results], Figure | None]] = {
-    "failures": failure_plot,
-    "published": published_plot,
-    "time": time_plot,
-    "latency": latency_plot,
-    "wear": wear_plot,
-}
+_Plots: TypeAlias = dict[str, Callable[[Results], Figure | None]]
+_OF_RATES: _Plots = {"failures": failure_plot, "published": published_plot, "time": time_plot}
+_OF_DEVICES: _Plots = {"latency": latency_plot, "wear": wear_plot}
+_PLOTS = _OF_RATES | _OF_DEVICES
 _PNG_DPI = 140
 
 
@@ -32,7 +29,8 @@ class Picture(NamedTuple):
 
 def draw(results: Results) -> dict[str, Figure]:
     with matplotlib.rc_context(STYLE):
-        figures = {name: plot(results) for name, plot in _PLOTS.items() if results.rows}
+        plots = _PLOTS if rated(results.rows) else _OF_DEVICES
+        figures = {name: plot(results) for name, plot in plots.items()}
     return {name: figure for name, figure in figures.items() if figure is not None}
 
 

@@ -6,17 +6,19 @@ from matplotlib.figure import Figure
 
 from unerase.simulator.report.canvas import GREY, Canvas, label_plainly
 from unerase.simulator.report.tables import milliseconds
-from unerase.simulator.report.wording import axis_title, grouped, number, point_name
-from unerase.simulator.results.results import Results, Row, along
+from unerase.simulator.report.wording import axis_title, grouped, number, point_name, unit
+from unerase.simulator.results.results import Results, Row, along, rated
 
-_RECOVERED = "Sectors recovered (%)"
+_RECOVERED = "Recovered (%)"
 _WIDE_SWEEP = 100
 
 
 def failure_plot(results: Results) -> Figure:
     """Failure rates on a log axis, with 95% bands. Where nothing failed, only the upper bound is drawn."""
-    canvas, axis, panels = _sweep_canvas(results, "Sectors not recovered, with 95% intervals")
-    floor = min(row["failure_rate"] or row["failure_high"] for row in results.rows) / 2.5
+    canvas, axis, panels = _sweep_canvas(
+        results, f"{unit(results).title()}s not recovered, with 95% intervals"
+    )
+    floor = min(row["failure_rate"] or row["failure_high"] for row in rated(results.rows)) / 2.5
     for panel, rows in zip(canvas.panels, panels, strict=False):
         for (decoder,), curve in grouped(rows, ["decoder"]).items():
             look, places = canvas.look(decoder), _places(canvas, curve, axis)
@@ -34,7 +36,7 @@ def failure_plot(results: Results) -> Figure:
 
 def published_plot(results: Results) -> Figure | None:
     """Recovery beside published figures, where the scenario has any."""
-    if all(row.get("published_percent") is None for row in results.rows):
+    if all(row.get("published_percent") is None for row in rated(results.rows)):
         return None
     canvas, axis, panels = _sweep_canvas(results, "Recovery, beside the published figures")
     for panel, rows in zip(canvas.panels, panels, strict=False):
@@ -50,7 +52,7 @@ def published_plot(results: Results) -> Figure | None:
 
 def time_plot(results: Results) -> Figure:
     """Recovery against decoding time, at the point that separates the decoders most."""
-    rows = max(grouped(results.rows, results.keys).values(), key=_separation)
+    rows = max(grouped(rated(results.rows), results.keys).values(), key=_separation)
     canvas = Canvas(results, "Recovery against decoding time", [point_name(rows[0], results.keys)])
     (panel,) = canvas.panels
     times = [max(milliseconds(row), 1e-4) for row in rows]
@@ -61,7 +63,7 @@ def time_plot(results: Results) -> Figure:
         )
     panel.set(xscale="log", xlim=(min(times) / 1.6, max(times) * 1.6), ylim=(-3, 103))
     label_plainly(panel.xaxis)
-    return canvas.finish("Milliseconds a sector", f"{_RECOVERED}, with 95% intervals")
+    return canvas.finish(f"Milliseconds a {unit(results)}", f"{_RECOVERED}, with 95% intervals")
 
 
 def _separation(rows: list[Row]) -> tuple[float, float]:
@@ -72,9 +74,9 @@ def _separation(rows: list[Row]) -> tuple[float, float]:
 
 def _sweep_canvas(results: Results, title: str) -> tuple[Canvas, str | None, list[list[Row]]]:
     """Curves run along one key, with a panel for each value of the others."""
-    axis = along(results.rows, results.keys)
+    axis = along(rated(results.rows), results.keys)
     others = [key for key in results.keys if key != axis]
-    panels = list(grouped(results.rows, others).values())
+    panels = list(grouped(rated(results.rows), others).values())
     if axis is not None:
         panels = [sorted(rows, key=lambda row: row[axis]) for rows in panels]
     return Canvas(results, title, [point_name(rows[0], others) for rows in panels]), axis, panels
@@ -85,7 +87,7 @@ def _finish_sweep(canvas: Canvas, results: Results, axis: str | None, y_title: s
         for panel in canvas.panels:
             panel.set(xticks=[], xlim=(-0.7, len(canvas.names) - 0.3))
         return canvas.finish("", y_title)
-    places = np.unique(_column(results.rows, axis))
+    places = np.unique(_column(rated(results.rows), axis))
     geometric = places.size > 2 and places[0] > 0 and places[-1] >= _WIDE_SWEEP * places[0]
     for panel in canvas.panels:
         if geometric and np.median(places) < places[-1] / 4:
@@ -93,7 +95,7 @@ def _finish_sweep(canvas: Canvas, results: Results, axis: str | None, y_title: s
         if results.limit and axis == "peb":
             panel.axvline(results.limit["peb"], color=GREY, linestyle="-.", linewidth=1)
             canvas.explain(f"limit 1 - R·H/L: {results.limit['peb']:.1f}%", linestyle="-.", linewidth=1)
-        label_plainly(panel.xaxis, lambda value: number(value, 4))
+        label_plainly(panel.xaxis, lambda value: number(value, 3 if abs(value) >= 1000 else 4))
     return canvas.finish(axis_title(axis), y_title)
 
 

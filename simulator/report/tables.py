@@ -3,14 +3,16 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from unerase.simulator.report.wording import decoder_names, grouped, number, percent, point_name
-from unerase.simulator.results.results import Results, Row
+from unerase.simulator.report.wording import decoder_names, grouped, number, percent, point_name, unit
+from unerase.simulator.results.results import Results, Row, rated
 
 _STOPS = {
     "trials": "trial limit",
     "failures": "failure limit",
     "interval": "interval narrow enough",
-    "interrupted": "interrupted",
+    "requests": "no more requests",
+    "full": "device full",
+    "worn out": "device worn out",
 }
 
 
@@ -33,8 +35,13 @@ class _Column(NamedTuple):
     """Empty where the row has nothing to say. A column with nothing at all is left out."""
 
 
-def recovery_table(results: Results, full: bool) -> Table:
-    """The brief one fits 80 columns."""
+def all_tables(results: Results, full: bool) -> list[Table]:
+    """Those that have anything in them. Unless `full`, they fit 80 columns."""
+    tables = [_recovery_table(results, full), _device_table(results, full), _threshold_table(results)]
+    return [table for table in tables if table.sections and len(table.columns) > 1]
+
+
+def _recovery_table(results: Results, full: bool) -> Table:
     points = grouped(results.rows, results.keys).values()
     uneven = any(row["trials"] != rows[0]["trials"] for rows in points for row in rows)
     columns = [
@@ -49,32 +56,37 @@ def recovery_table(results: Results, full: bool) -> Table:
         _Column("silent", lambda row: f"{row['silent']:,}" if full else ""),
         _Column("bit error\nrate", lambda row: _scientific(row["bit_error_rate"])),
         _Column("95%\ninterval", lambda row: _bit_error_interval(row) if full else ""),
-        _Column("ms a\nsector", lambda row: _milliseconds(milliseconds(row))),
+        _Column(f"ms a\n{unit(results)}", lambda row: _milliseconds(milliseconds(row))),
         _Column("verified\nby" if full else "mostly\nverified by", lambda row: _stages(row, full)),
     ]
-    return _table("Recovery", results, columns, _heading)
+    return _table("Recovery", results, rated(results.rows), columns, _heading)
 
 
-def device_table(results: Results) -> Table | None:
+def _device_table(results: Results, full: bool) -> Table:
     columns = [
-        _optional("median\nread, µs", "latency_p50_us"),
-        _optional("99th percentile\nread, µs", "latency_p99_us"),
-        _optional("write\namplification", "write_amplification"),
+        _optional("read µs\nmedian", "latency_p50_us"),
+        _optional("read µs\n99%", "latency_p99_us"),
+        *[_optional("read µs\n99.9%", "latency_p999_us")] * full,
+        *[_optional("write µs\nmedian", "write_latency_p50_us")] * full,
+        _optional("write µs\n99%", "write_latency_p99_us"),
+        _optional("write\nampl.", "write_amplification"),
+        _optional("most\nerases", "erases_max"),
+        _optional("retired\nblocks", "retired_blocks"),
+        *[_optional("sectors lost\nin moves", "sectors_lost_in_moves")] * full,
     ]
-    table = _table("Device", results, columns, lambda *_: "")
-    return table if len(table.columns) > 1 else None
+    return _table("Device", results, results.rows, columns, _stops)
 
 
-def threshold_table(results: Results) -> Table | None:
+def _threshold_table(results: Results) -> Table:
     if not results.thresholds:
-        return None
+        return Table("", [], [])
     names, first = decoder_names(results), results.thresholds[0]
     others = [key for key in results.keys if key != first["key"]]
     sections = [
         Section(point_name(rows[0], others), [[names[row["decoder"]], *_threshold(row)] for row in rows])
         for rows in grouped(results.thresholds, others).values()
     ]
-    title = f"Thresholds: where {number(first['percent'])}% of sectors fail, interpolated"
+    title = f"Thresholds: where {number(first['percent'])}% of {unit(results)}s fail, interpolated"
     return Table(title, ["decoder", first["key"], "95% interval"], sections)
 
 
@@ -84,16 +96,20 @@ def milliseconds(row: Row) -> float:
 
 
 def _table(
-    title: str, results: Results, columns: list[_Column], remark: Callable[[list[Row], dict[str, str]], str]
+    title: str,
+    results: Results,
+    shown: list[Row],
+    columns: list[_Column],
+    remark: Callable[[list[Row], dict[str, str]], str],
 ) -> Table:
     names = decoder_names(results)
-    used = [column for column in columns if any(map(column.cell, results.rows))]
+    used = [column for column in columns if any(map(column.cell, shown))]
     sections = [
         Section(
             ": ".join(filter(None, [point_name(rows[0], results.keys), remark(rows, names)])),
             [[names[row["decoder"]], *(column.cell(row) or "-" for column in used)] for row in rows],
         )
-        for rows in grouped(results.rows, results.keys).values()
+        for rows in grouped(shown, results.keys).values()
     ]
     return Table(title, ["decoder", *(column.title for column in used)], sections)
 
@@ -108,16 +124,20 @@ def _heading(rows: list[Row], names: dict[str, str]) -> str:
     parts = [
         f"{number(longest[f'raw_{kind}_percent'])}% {kind}"
         for kind in ("erased", "flipped")
-        if longest[f"raw_{kind}_percent"]
+        if longest.get(f"raw_{kind}_percent")
     ]
     if all(row["trials"] == longest["trials"] for row in rows):
         parts.append(f"{longest['trials']:,} trial{'s' * (longest['trials'] > 1)}")
+    return "; ".join(filter(None, [", ".join(parts), _stops(rows, names)]))
+
+
+def _stops(rows: list[Row], names: dict[str, str]) -> str:
     stops = grouped(rows, ["stopped"])
     reasons = [
         _STOPS.get(stop, stop) + f" ({', '.join(names[row['decoder']] for row in group)})" * (len(stops) > 1)
         for (stop,), group in stops.items()
     ]
-    return "; ".join(filter(None, [", ".join(parts), f"stopped: {', '.join(reasons)}"]))
+    return f"stopped: {', '.join(reasons)}"
 
 
 def _stages(row: Row, full: bool) -> str:

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from unerase.simulator.report import verdicts
 from unerase.simulator.report.passages import Passage, passages
-from unerase.simulator.report.tables import Table, device_table, recovery_table, threshold_table
+from unerase.simulator.report.tables import Table, all_tables
 from unerase.simulator.report.wording import line, setting
 from unerase.simulator.results.excerpt import LOST, Marked
 from unerase.simulator.results.results import Results
@@ -29,9 +29,8 @@ def show(results: Results, console: Console | None = None) -> None:
     if not results.rows:
         console.print(Text("There are no results."))
         return
-    for table in (recovery_table(results, full=False), device_table(results), threshold_table(results)):
-        if table is not None:
-            print_table(table, console)
+    for table in all_tables(results, full=False):
+        print_table(table, console)
     _print_list(verdicts.TITLE, verdicts.verdicts(results)[:_MOST_SECTIONS], console)
     if found := passages(results):
         passage = max(found, key=Passage.interest)
@@ -43,11 +42,12 @@ def show(results: Results, console: Console | None = None) -> None:
 
 
 def as_text(results: Results) -> str:
-    """The main table and any problems, without colour."""
+    """The tables, notes and any problems, without colour."""
     text = io.StringIO()
     console = Console(file=text, width=80, color_system=None, force_jupyter=False)
     console.print(Text(f"Results of {line(results.name)} - {setting(results)}"))
-    print_table(recovery_table(results, full=False), console)
+    for table in all_tables(results, full=False):
+        print_table(table, console)
     _print_list("Notes", verdicts.remarks(results), console)
     _print_list("Problems", [*map(line, results.problems), *["Interrupted."] * results.interrupted], console)
     return text.getvalue().rstrip()

@@ -1,7 +1,7 @@
 """What the results say, in sentences."""
 
-from unerase.simulator.report.wording import decoder_names, grouped, number, point_name, star_note
-from unerase.simulator.results.results import Results, Row
+from unerase.simulator.report.wording import decoder_names, grouped, number, point_name, star_note, unit
+from unerase.simulator.results.results import Results, Row, rated
 from unerase.text.errors import printable
 
 TITLE = "The best against the rest (paired test on the same reads)"
@@ -15,10 +15,12 @@ def verdicts(results: Results) -> list[str]:
     """
     names, pairs = decoder_names(results), grouped(results.pairs, results.keys)
     sentences = []
-    for point, rows in grouped(results.rows, results.keys).items():
+    for point, rows in grouped(rated(results.rows), results.keys).items():
         if point in pairs:
             where = point_name(rows[0], results.keys)
-            sentences.append(f"{where}{': ' * bool(where)}{_verdict(rows, pairs[point], names)}")
+            sentences.append(
+                f"{where}{': ' * bool(where)}{_verdict(rows, pairs[point], names, unit(results))}"
+            )
     return sentences
 
 
@@ -37,9 +39,9 @@ def remarks(results: Results) -> list[str]:
     return [printable(sentence) for sentence in [*sentences, *results.notes] if sentence]
 
 
-def _verdict(rows: list[Row], pairs: list[Row], names: dict[str, str]) -> str:
+def _verdict(rows: list[Row], pairs: list[Row], names: dict[str, str], trial: str) -> str:
     if not any(pair["only_first"] or pair["only_second"] for pair in pairs):
-        return "no sector tells the decoders apart."
+        return f"no {trial} tells the decoders apart."
     best = min(rows, key=lambda row: row["failure_rate"])["decoder"]
     duels = [
         (pair["p_value"], pair[f"only_{own}"], pair[f"only_{other}"], names[pair[other]])
@@ -51,12 +53,12 @@ def _verdict(rows: list[Row], pairs: list[Row], names: dict[str, str]) -> str:
     if len(beaten) == len(duels):
         p_value, wins, losses, rival = max(duels)
         whom = f"all others (closest: {rival}, " if len(duels) > 1 else f"{rival} ("
-        return f"{names[best]} beats {whom}{wins:,} sectors to {losses:,}, {_chance(p_value)})."
+        return f"{names[best]} beats {whom}{wins:,} {trial}s to {losses:,}, {_chance(p_value)})."
     if not beaten:
         return f"no clear winner ({_chance(min(duels)[0])} at best)."
     level = [names[best], *(duel[3] for duel in duels if duel not in beaten)]
     top = " and ".join(level) if len(level) == 2 else f"the top {len(level)}"
-    behind = f"`{beaten[0][3]}`" if len(beaten) == 1 else f"the other {len(beaten)}"
+    behind = f"the decoder {beaten[0][3]!r}" if len(beaten) == 1 else f"the other {len(beaten)}"
     return f"no clear winner among {top}; {names[best]} beats {behind}."
 
 

@@ -41,6 +41,11 @@ def percent(share: float) -> str:
     return f"{100 * share:.{max(1, math.ceil(-math.log10(100 * min(share, 1 - share))))}f}"
 
 
+def unit(results: Results) -> str:
+    """What a trial is."""
+    return "read" if results.scenario.get("workload") else "sector"
+
+
 def axis_title(key: str) -> str:
     return _AXIS_TITLES.get(key, line(key))
 

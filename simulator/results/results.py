@@ -91,6 +91,11 @@ def damaged(folder: Path | str, error: Exception) -> InputError:
     )
 
 
+def rated(rows: list[Row]) -> list[Row]:
+    """The rows that have a failure rate. A workload that only writes has none."""
+    return [row for row in rows if row["trials"]]
+
+
 def along(rows: list[Row], keys: list[str]) -> str | None:
     """The swept key that curves run along: the one with the most values."""
     counts = {key: len({row[key] for row in rows}) for key in keys if key != "seed"}

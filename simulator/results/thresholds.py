@@ -3,7 +3,7 @@
 import math
 from itertools import pairwise
 
-from unerase.simulator.results.results import Row, along
+from unerase.simulator.results.results import Row, along, rated
 
 
 def find_thresholds(rows: list[Row], keys: list[str], percent: float) -> list[Row]:
@@ -13,6 +13,7 @@ def find_thresholds(rows: list[Row], keys: list[str], percent: float) -> list[Ro
     to be straight, so a coarse sweep adds an error that they do not show. Next to a point where none or
     all failed, nothing is known of the slope, so the interval reaches to the end of that step.
     """
+    rows = rated(rows)
     if (axis := along(rows, keys)) is None:
         return []
     curves: dict[tuple[object, ...], list[Row]] = {}

@@ -61,9 +61,9 @@ def _sources(folder: Path) -> bytes:
 
 def _mark(plugin: Plugin) -> str:
     """The plug-in's version and code."""
-    fingerprint = io.BytesIO()
+    fingerprint, state = io.BytesIO(), (type(plugin), plugin.__pydantic_private__)
     try:
-        _Fingerprinter(fingerprint).dump((type(plugin), plugin.__pydantic_private__))
+        _Fingerprinter(fingerprint).dump(state)  # type: ignore[no-untyped-call]
     except (TypeError, pickle.PicklingError) as error:
         raise unsendable(f"{plugin.kind} {plugin.name!r}", error) from None
     homes = [_home(ancestor) for ancestor in type(plugin).__mro__ if issubclass(ancestor, Plugin)]
@@ -80,7 +80,8 @@ def _home(plugin: type) -> str:
         return ""
     if folders := getattr(top, "__path__", None):
         return _digest(b"".join(_sources(Path(folder)) for folder in folders))
-    return _digest(Path(top.__file__).read_bytes()) if getattr(top, "__file__", None) and top.__file__ else ""
+    path = getattr(top, "__file__", None)
+    return _digest(Path(path).read_bytes()) if path else ""
 
 
 class _Fingerprinter(cloudpickle.Pickler):

@@ -22,8 +22,8 @@ RECORD = np.dtype(
         ("status", "u1"),
         ("stage", "u1"),
         ("wrong", "?"),
-        ("text_bits", "<u2"),
-        ("bad_text_bits", "<u2"),  # wrong or still erased, after decoding
+        ("text_bits", "<u4"),
+        ("bad_text_bits", "<u4"),  # wrong or still erased, after decoding
         ("erased_share", "<f4"),  # of the stored bits, in the last read
         ("flipped_share", "<f4"),
         ("latency_us", "<f4"),

@@ -19,7 +19,7 @@ def parse_assignment(assignment: str) -> tuple[str, Any]:
     """
     key, equals, value = (part.strip() for part in assignment.partition("="))
     if not (key and equals):
-        raise InputError(f"--set {assignment}: write KEY=VALUE, such as channel.peb=10.")
+        raise InputError(f"{assignment!r}: write KEY=VALUE, such as channel.peb=10.")
     return key, parse_value(value, many=key == "decoders")
 
 
@@ -31,7 +31,7 @@ def parse_value(value: str, many: bool = False) -> Any:
             continue
         return [parsed] if many and not isinstance(parsed, list) else parsed
     if value.startswith("{") or (value.startswith("[") and (not many or "{" in value)):
-        raise InputError(f'--set: {value[:60]} is not valid TOML. A table looks like {{ name = "stub" }}.')
+        raise InputError(f'{value[:60]} is not valid TOML. A table looks like {{ name = "stub" }}.')
     if many:
         return [name.strip(" \"'") for name in value.strip("[]").split(",")]
     # A path on the command line is relative to the user, not to the scenario file.

@@ -21,6 +21,7 @@ from unerase.simulator.report import plot
 from unerase.simulator.report.terminal import show
 from unerase.simulator.results.results import Results
 from unerase.simulator.running.checking import check
+from unerase.simulator.running.replay import replay
 from unerase.simulator.running.runner import run
 from unerase.simulator.scenario.scenario import Scenario
 from unerase.text.bits import CERTAIN, ERASED, decide, flip_strength, to_llr
@@ -55,6 +56,7 @@ __all__ = [
     "hookimpl",
     "plot",
     "repair_by",
+    "replay",
     "run",
     "show",
     "to_llr",

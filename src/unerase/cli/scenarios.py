@@ -58,6 +58,31 @@ def report(folder: Annotated[Path, Argument(metavar="DIR", help="The folder of a
         _say(f"That run is incomplete: {problem}")
 
 
+def replay(
+    scenario: ScenarioName,
+    trial: Annotated[int, Argument(metavar="TRIAL", help="A number from `failed_trials` in results.csv.")],
+    at: Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="The point, such as peb=30.")] = None,
+    decoders: Annotated[list[str] | None, Option("--decoder", metavar="NAME", help="Only this one.")] = None,
+    bits: Annotated[bool, Option("--bits", help="Print the bits too.")] = False,
+    seed: Seed = None,
+    assignments: Assignments = None,
+    plugins: Plugins = None,
+) -> None:
+    """Repeat one trial, and show what each decoder made of it."""
+    from unerase.simulator.report.trial import show_replay
+    from unerase.simulator.running import replay as replaying
+    from unerase.simulator.running.progress import Progress
+    from unerase.simulator.scenario.overrides import parse_assignment
+    from unerase.text.jit import announcing_compilation
+
+    loaded = _load(scenario, seed, assignments, plugins)
+    complain(loaded.problems)
+    with announcing_compilation(Progress(loaded.name).compiling):
+        replayed = replaying.replay(loaded, trial, dict(map(parse_assignment, at or [])), decoders or [])
+    show_replay(replayed, bits)
+    raise Exit(1 if loaded.problems else 0)
+
+
 def new(
     file: Annotated[
         Path | None, Argument(metavar="[FILE]", help="Write it here instead of printing it.")
@@ -94,6 +119,7 @@ def schema(
 COMMANDS: dict[str, Callable[..., None]] = {
     "run": run,
     "report": report,
+    "replay": replay,
     "new": new,
     "schema": schema,
 }
