@@ -15,7 +15,7 @@ class Bursts(PebChannel):
     """Gilbert-Elliott: a good and a bad state take turns, with PEB erasures on average."""
 
     burst_bits: float = Field(16, ge=1, le=1e6)
-    """The mean stay in the bad state. Where PEB is so high that good stays last one bit, bursts are longer."""
+    """The mean stay in the bad state. It is longer where PEB is so high that good stays last one bit."""
     good_peb: Percent = 0
     """The percentage erased in the good state."""
     bad_peb: Percent = 100

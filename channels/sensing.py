@@ -35,7 +35,7 @@ class VoltageChannel(Channel):
     """A channel that is described by its states' voltages."""
 
     reads_per_boundary: int = Field(1, ge=1, le=15)
-    """1 reads hard. With more, a failed read is repeated: 2 gives erasures, and 3 or more graded confidence."""
+    """1 reads hard. With more, a failed read is repeated: 2 gives erasures, 3 or more soft values."""
     thresholds: Literal["best", "fixed"] = "best"
     """Whether the thresholds follow the states as they drift."""
     fixed_v: list[float] | None = None

@@ -1,4 +1,4 @@
-"""Where to read Gaussian states. Thresholds cut the voltage axis into regions, one more than there are of them."""
+"""Where to read Gaussian states. Thresholds cut the voltage axis into regions."""
 
 import math
 

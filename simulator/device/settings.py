@@ -33,7 +33,7 @@ class Device(Settings):
     activation_ev: float = Field(1.1, ge=0, le=3)
     """The activation energy in Arrhenius's law."""
     block_variation_percent: float = Field(0, ge=0, le=200)
-    """Each block's cycles count by a log-normal factor with median 1. This is the deviation of its logarithm."""
+    """Each block's cycles count by a log-normal factor with median 1 and this deviation of its logarithm."""
 
     read_us: Microseconds = 75
     """One sensing step."""
@@ -102,8 +102,8 @@ class Device(Settings):
             raise InputError("this geometry leaves the host no pages. Lower `spare_percent` or add blocks.")
         if self.blocks_per_die < self.reserve_blocks + 2:
             raise InputError(
-                f"a die of {self.blocks_per_die} blocks cannot keep {self.reserve_blocks} in reserve and collect "
-                f"garbage. Raise `blocks_per_die` to at least {self.reserve_blocks + 2}."
+                f"a die of {self.blocks_per_die} blocks cannot keep {self.reserve_blocks} in reserve and "
+                f"collect garbage. Raise `blocks_per_die` to at least {self.reserve_blocks + 2}."
             )
         if self.retire_at_cycles is not None and self.retire_at_cycles <= self.pe_cycles:
             raise InputError("every block would start retired. Raise `retire_at_cycles` above `pe_cycles`.")

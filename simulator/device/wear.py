@@ -9,8 +9,8 @@ from unerase.simulator.device.settings import Device
 
 US_PER_DAY = 86_400e6
 WEAR_KEYS = {
-    "pe_cycles", "retention_days", "reads_per_page", "temperature_c", "reference_temperature_c", "activation_ev",
-    "block_variation_percent",
+    "pe_cycles", "retention_days", "reads_per_page", "temperature_c", "reference_temperature_c",
+    "activation_ev", "block_variation_percent",
 }  # fmt: skip
 _BOLTZMANN_EV = 8.617333262e-5
 _ZERO_CELSIUS = 273.15

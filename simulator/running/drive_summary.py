@@ -1,5 +1,7 @@
 """What a run with a workload adds to the results."""
 
+from itertools import zip_longest
+
 import numpy as np
 
 from unerase.simulator.recovery.layering import Stage, Status
@@ -17,7 +19,8 @@ _PERCENTILES = {"p50": 0.5, "p99": 0.99, "p999": 0.999}
 _CURVE_POINTS = 120
 _REPEATED_READS = (
     "In a workload a trial is a read request, which fails if any of its sectors does. A page that is read "
-    "twice meets the same damage twice, so the intervals and paired tests are too narrow where pages are re-read often."
+    "twice meets the same damage twice, so intervals and paired tests are too narrow if pages are often "
+    "read again."
 )
 
 
@@ -40,8 +43,8 @@ def add_drive(results: Results, row: Row, point: Point, series: Series, store: S
     row["requests"], row["simulated_s"] = requests, round(facts.simulated_s, 6)
     row |= _outcomes(row, empty, uncorrectable)
     for prefix, latencies in (("latency", read_us), ("write_latency", write_us)):
-        quantiles = _quantiles(latencies, np.array(list(_PERCENTILES.values()))) or [None] * len(_PERCENTILES)
-        row |= {f"{prefix}_{name}_us": value for name, value in zip(_PERCENTILES, quantiles, strict=True)}
+        quantiles = _quantiles(latencies, np.array(list(_PERCENTILES.values()))) 
+        row |= {f"{prefix}_{name}_us": value for name, value in zip_longest(_PERCENTILES, quantiles)}
     row |= _wear(facts)
     # Evenly spread over the body, and ever closer together towards the slowest read.
     shares = np.union1d(np.arange(1, 21) / 20, 1 - np.geomspace(1, 1 / max(read_us.size, 1), _CURVE_POINTS))

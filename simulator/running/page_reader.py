@@ -1,5 +1,7 @@
 """Reading whole pages for the controller, with one decoder on a limited pool of engines."""
 
+from collections import deque
+
 import simpy
 
 from unerase.plugins import Exposure
@@ -29,6 +31,7 @@ class PageReader:
         self.seconds = 0.0
         """Of the wall clock, spent decoding."""
         self.harshest = Exposure()
+        """The most of each kind of wear that any read has met."""
         self._engines = Lock(env, setup.decoding.engines)
         self._perfect = [
             Outcome(sensed_bits=setup.ecc.stored_bits * count) for count in range(self.sectors_per_page + 1)
@@ -51,7 +54,7 @@ class PageReader:
     def _read_bits(
         self, die: Die, content: Content, wanted: range, size: int, exposure: Exposure
     ) -> Process[Reading]:
-        self.harshest = Exposure(0, 0, *map(max, self.harshest[2:], exposure[2:]))
+        self.harshest = Exposure._make(map(max, self.harshest, exposure))
         sectors = list(sectors_of(content, self.sectors_per_page))
         # What was lost has been replaced by filler.
         page = self.path.encode(self.stock, [sector if sector > 0 else 0 for sector in sectors])
@@ -61,9 +64,9 @@ class PageReader:
             return Reading(content, Outcome.together(outcomes))
         fetched = yield from self.path.by_code(die, page, present, size, exposure)
         self.seconds += fetched[0].seconds * len(fetched)
-        rescues = [None if one.recovery else self.env.process(self._by_language(one)) for one in fetched]
-        for at, sector, rescue in zip(present, fetched, rescues, strict=True):
-            recovery = sector.recovery or (yield rescue)
+        rescues = deque(self.env.process(self._by_language(one)) for one in fetched if one.recovery is None)
+        for at, sector in zip(present, fetched, strict=True):
+            recovery = sector.recovery or (yield rescues.popleft())
             outcomes.append(outcome := _score(sector, recovery))
             if outcome.status != Status.VERIFIED or outcome.wrong:
                 sectors[at] = CORRUPT if outcome.status == Status.VERIFIED else LOST

@@ -60,7 +60,7 @@ class ReadPath:
     def by_code(
         self, die: Die, page: Sequence[Written], wanted: Sequence[int], size: int, exposure: Exposure
     ) -> Process[list[Fetched]]:
-        """The `wanted` sectors of a page, which are `size` bytes. A re-read moves only those that still fail."""
+        """The `wanted` sectors of a page, `size` bytes in all. A re-read moves only those that failed."""
         code, costs, asked_us = self.setup.ecc, self.setup.decoding, die.env.now
         length = page[0].codeword.size
         bits = page[0].codeword if len(page) == 1 else frozen(np.concatenate([one.codeword for one in page]))

@@ -41,7 +41,7 @@ def run(
     scheduler: str | None = None,
     progress: bool = False,
 ) -> Results:
-    """Run a scenario, a scenario file or a bundled one, on `workers` cores (all by default) or a Dask cluster.
+    """Run a scenario, its file or a bundled one, on `workers` cores (all by default) or a Dask cluster.
 
     With `out`, counts are saved there as they come, a later run carries on from them, and the results and
     the report are written there. Ctrl-C returns the results so far, marked `interrupted`.
@@ -104,7 +104,7 @@ def _trace(scenario: Scenario) -> Trace | None:
         if trace.size <= workload.warmup_requests:
             raise InputError(
                 trace.fault
-                or f"{trace.path}: its {trace.size:,} requests are all warm-up. Lower `workload.warmup_requests`."
+                or f"{trace.path}: all its requests are warm-up. Lower `workload.warmup_requests`."
             )
         check_refresh(point.setup.device, 0 if workload.closed_loop else trace.duration_us)
     return trace

@@ -98,7 +98,7 @@ def _row(point: Point, series: Series, store: Store) -> Row:
         trials, *(sums[key] for key in ("bad", "size", "bad*bad", "bad*size", "size*size"))
     )
     setup = point.setup
-    published = dict(map(tuple, setup.published.get(series.label, [])))
+    published = {value: percent for value, percent in setup.published.get(series.label, [])}
     row: Row = {
         **point.values,
         "decoder": series.label,
@@ -158,8 +158,8 @@ def _caveats(setup: Setup, rivals: list[Series], sectors: int) -> list[str]:
         notes.append(f"The code {setup.ecc.name!r} is a model of a code, which is told what was written.")
     if setup.model == "thesis":
         notes.append(
-            "As in the thesis, the word and tag counts include the test sentences, which flatters the decoders. "
-            "Run `thesis-held-out` for figures on unseen text."
+            "As in the thesis, the word and tag counts include the test sentences, which flatters the "
+            "decoders. Run `thesis-held-out` for figures on unseen text."
         )
     if not setup.channel.noiseless and any(one.trials > sectors for one in rivals):
         notes.append(

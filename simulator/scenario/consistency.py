@@ -61,8 +61,8 @@ def _idle_keys(setup: "Setup") -> Iterator[tuple[str, set[str], str]]:
 def check_workload(setup: "Setup", workload: Workload) -> None:
     if setup.text in thesis.NAMES or setup.channel.spares_delimiters:
         raise InputError(
-            "a workload fills pages with ordinary sectors, so it cannot use the thesis's sentences or a channel "
-            "that spares delimiters. Choose another `text` or `channel`."
+            "a workload fills pages with ordinary sectors, so it cannot use the thesis's sentences or a "
+            "channel that spares delimiters. Choose another `text` or `channel`."
         )
     if workload.trace is None:
         if not count_slots(workload, setup.device):

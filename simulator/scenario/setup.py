@@ -64,7 +64,7 @@ class Setup(Settings):
     """For a decoder's name, rows of [swept value, percent recovered] to show beside its results."""
 
     def wear(self) -> Wear:
-        """The point's luck. It does not depend on decoders, timing or policies, so those meet the same noise."""
+        """The point's luck. Decoders, timings and policies do not change it, so all meet the same noise."""
         include: Any = {"seed": True, "channel": True, "device": WEAR_KEYS}
         return Wear(self.device, noise_key(self.model_dump_json(include=include, context={"contents": True})))
 

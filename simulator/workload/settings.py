@@ -46,7 +46,7 @@ class Workload(Settings):
     closed_loop: bool = False
     """Ignore arrival times, and keep `queue_depth` requests in progress."""
     queue_depth: int = Field(256, ge=1, le=2**16)
-    """The most requests in progress. One that arrives beyond that waits, and its latency includes the wait."""
+    """The most requests in progress. Any more wait, and their latency includes the wait."""
 
     @property
     def most_requests(self) -> int:

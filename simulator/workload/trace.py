@@ -79,8 +79,8 @@ class Trace:
         number, first_ns, last_ns, first_disk = 0, None, 0, ""
         try:
             for number, line in _lines(path):
-                if len(line) >= _LONGEST_LINE or "\0" in line:
-                    raise BadLine("this is not a line of UTF-8 text")
+                if line is None:
+                    raise BadLine("it is very long, or not text; save the trace as UTF-8, one request a line")
                 if form is None:
                     form = format_of(line)
                     if line.lstrip('"').startswith(form.header):
@@ -107,13 +107,14 @@ class Trace:
             self.fault = f"{path}, after line {number}: {problem}. Fetch or compress the file again."
 
 
-def _lines(path: Path) -> Iterator[tuple[int, str]]:
-    """Numbered, in lower case, and without blank lines and comments."""
+def _lines(path: Path) -> Iterator[tuple[int, str | None]]:
+    """Numbered, in lower case, and without blank lines and comments. None for what cannot be a line."""
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     # A stray byte should stop the trace at its own line, if it matters there, and not a buffer earlier.
     with reading(path), opener(path, "rt", encoding="utf-8-sig", errors="replace") as file:
         for number, line in enumerate(iter(lambda: file.readline(_LONGEST_LINE), ""), 1):
-            if len(line) == _LONGEST_LINE:
-                yield number, line
-            elif (line := line.strip().lower()).strip(",") and line[0] != "#":
-                yield number, line
+            tidy = line.strip().lower()
+            if len(line) == _LONGEST_LINE or "\0" in line:
+                yield number, None
+            elif tidy.strip(",") and tidy[0] != "#":
+                yield number, tidy
