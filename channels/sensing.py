@@ -16,7 +16,7 @@ from pydantic import Field, model_validator
 from unerase.channels.luck import luck, uniform
 from unerase.channels.thresholds import NEVER, best_thresholds, chance_between
 from unerase.plugins import Channel, Exposure
-from unerase.text.bits import CERTAIN, Bits, Floats, Llr, frozen
+from unerase.text.bits import CERTAIN, Bits, Bytes, Floats, Llr, frozen
 from unerase.text.errors import InputError
 from unerase.text.jit import inlined, kernel
 
@@ -24,6 +24,8 @@ Volts: TypeAlias = tuple[float, ...]
 _FIRST_SOFT_READS = 3
 # A hard read keeps its sign even where drift has made that the worse bet.
 _FAINTEST = 0.01
+_STRAY = 128
+_ANY_STRAY = np.uint64(0x8080808080808080)
 
 
 class States(NamedTuple):
@@ -127,17 +129,46 @@ def _sense(bits: Bits, key: np.uint64, edges: Floats, support: NDArray[np.float3
     """
     states, regions, width = support.shape
     reads, cells = (regions - 1) // (states - 1), -(-bits.size // width)
-    llr = np.empty(cells * width, np.float32)
+    # Between these quantiles every state reads as itself. Passes without branches settle such cells at once.
+    lowest, highest = 0.0, 1.0
+    usual = np.empty((states, width), np.float32)
+    for state in range(states):
+        lowest, highest = max(lowest, edges[state, state * reads]), min(highest, edges[state, state * reads + 1])
+        for bit in range(width):
+            usual[state, bit] = support[state, state * reads, bit]
+    drawn, llr = np.zeros(-(-cells // 8) * 8, np.uint8), np.empty(cells * width, np.float32)
     for cell in range(cells):
         draw = luck(key, cell)
-        state, quantile = draw & np.uint64(states - 1), uniform(draw)
-        region = state * np.uint64(reads)
-        while quantile < edges[state, region]:
-            region -= np.uint64(1)
-        while quantile >= edges[state, region + np.uint64(1)]:
-            region += np.uint64(1)
-        for bit in range(width):
-            llr[np.uint64(cell * width + bit)] = support[state, region, bit]
+        stray = (uniform(draw) < lowest) | (uniform(draw) >= highest)
+        drawn[cell] = np.uint8(draw & np.uint64(states - 1)) | np.uint8(_STRAY * stray)
+    _spread(drawn, usual.ravel(), width, llr)
+    for group, eight in enumerate(drawn.view(np.uint64)):
+        for cell in range(8 * group, 8 * group + 8 * (eight & _ANY_STRAY != 0)):
+            if drawn[cell] & _STRAY:
+                state, quantile, region = drawn[cell] % _STRAY, uniform(luck(key, cell)), 0
+                for edge in range(1, regions):
+                    region += quantile >= edges[state, edge]
+                for bit in range(width):
+                    llr[cell * width + bit] = support[state, region, bit]
     for bit in range(bits.size):
         llr[bit] = -llr[bit] if bits[bit] else llr[bit]
     return llr[: bits.size]
+
+
+@inlined
+def _spread(drawn: Bytes, usual: Llr, width: int, llr: Llr) -> None:
+    """A loop over a cell's bits is several times faster where the compiler knows their number."""
+    if width == 2:
+        _fill(drawn, usual, 2, llr)
+    elif width == 3:
+        _fill(drawn, usual, 3, llr)
+    else:
+        _fill(drawn, usual, width, llr)
+
+
+@inlined
+def _fill(drawn: Bytes, usual: Llr, width: int, llr: Llr) -> None:
+    for cell in range(llr.size // width):
+        first = (drawn[cell] & (_STRAY - 1)) * width
+        for bit in range(width):
+            llr[np.uint64(cell * width + bit)] = usual[np.uint64(first + bit)]

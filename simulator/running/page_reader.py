@@ -58,20 +58,20 @@ class PageReader:
         sectors = list(sectors_of(content, self.sectors_per_page))
         # What was lost has been replaced by filler.
         page = self.path.encode(self.stock, [sector if sector > 0 else 0 for sector in sectors])
-        outcomes = [_already_gone(sectors[at], page[at].text_bits) for at in wanted if sectors[at] < 0]
+        gone = [_already_gone(sectors[at], page[at].text_bits) for at in wanted if sectors[at] < 0]
         if not (present := [at for at in wanted if sectors[at] >= 0]):
             yield from die.sense(size)
-            return Reading(content, Outcome.together(outcomes))
+            return Reading(content, Outcome.together(gone))
         fetched = yield from self.path.by_code(die, page, present, size, exposure)
         self.seconds += fetched[0].seconds * len(fetched)
         rescues = deque(self.env.process(self._by_language(one)) for one in fetched if one.recovery is None)
-        for at, sector in zip(present, fetched, strict=True):
-            recovery = sector.recovery or (yield rescues.popleft())
-            outcomes.append(outcome := _score(sector, recovery))
-            if outcome.status != Status.VERIFIED or outcome.wrong:
-                sectors[at] = CORRUPT if outcome.status == Status.VERIFIED else LOST
-                content = tuple(sectors)
-        return Reading(content, Outcome.together(outcomes))
+        recoveries = []
+        for sector in fetched:
+            recoveries.append(sector.recovery or (yield rescues.popleft()))
+        outcome, marks = _score(fetched, recoveries)
+        for place, mark in marks.items():
+            sectors[present[place]] = mark
+        return Reading(tuple(sectors) if marks else content, Outcome.together([*gone, outcome]))
 
     def _by_language(self, sector: Fetched) -> Process[Recovery]:
         if turn := self._engines.take():
@@ -87,12 +87,21 @@ class PageReader:
         return recovery
 
 
-def _score(sector: Fetched, recovery: Recovery) -> Outcome:
-    written = sector.written
-    wrong = not written.equals(recovery.payload)
-    bad = written.bad_text_bits(recovery.payload) if wrong else 0
-    damage = count_damage(sector.llr, written.codeword)
-    return Outcome(recovery.status, recovery.stage, wrong, written.text_bits, bad, sector.llr.size, *damage)
+def _score(fetched: list[Fetched], recoveries: list[Recovery]) -> tuple[Outcome, dict[int, int]]:
+    """Also, by their places in the list, the marks of the sectors that did not survive."""
+    marks = {}
+    wrong, text_bits, bad_text_bits, erased, flipped = False, 0, 0, 0, 0
+    for place, ((written, llr, *_), recovery) in enumerate(zip(fetched, recoveries, strict=True)):
+        if not written.equals(recovery.payload):
+            wrong, marks[place] = True, CORRUPT
+            bad_text_bits += written.bad_text_bits(recovery.payload)
+        if recovery.stage == Stage.NONE:
+            marks[place] = LOST
+        damage = count_damage(llr, written.codeword)
+        text_bits, erased, flipped = text_bits + written.text_bits, erased + damage[0], flipped + damage[1]
+    status, stage, *_ = zip(*recoveries, strict=True)
+    sensed = len(fetched) * fetched[0].llr.size
+    return Outcome(max(status), max(stage), wrong, text_bits, bad_text_bits, sensed, erased, flipped), marks
 
 
 def _already_gone(mark: int, text_bits: int) -> Outcome:

@@ -52,6 +52,7 @@ class Written:
         self.text_bits = bits.size
         self.sector = sector or SectorFormat(bits.size, bare=True)
         self.payload = frozen(self.sector.frame(bits))
+        self._without_crc = self.payload[: self.sector.crc_start].tobytes()
         self.codeword = checked_bits(code.encode(self.payload), code.stored_bits) if sector else self.payload
 
     @cached_property
@@ -70,8 +71,7 @@ class Written:
 
     def equals(self, payload: Bits) -> bool:
         """Whether `payload` gives back exactly this text."""
-        end = self.sector.crc_start
-        return payload[:end].tobytes() == self.payload[:end].tobytes()
+        return payload.tobytes().startswith(self._without_crc)
 
     def bad_text_bits(self, payload: Bits) -> int:
         """How many are wrong or still erased."""
