@@ -46,7 +46,7 @@ def measure(quick: bool) -> list[dict]:
             "Time added to decoding",
             f"{100 * (one / decoding - 1):.1f}%",
             "under 10%",
-            f"{one:.1f} s with one worker, start-up, device, channel and scoring included; {decoding:.1f} s decoding",
+            f"{decoding:.1f} s decoding; {one:.1f} s with start-up, device, channel and scoring",
         ),
         *(
             row(

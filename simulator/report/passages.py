@@ -10,6 +10,8 @@ from unerase.simulator.results.results import Results
 
 # Lining up two texts takes quadratic time, so only this much is searched for a telling part.
 _SEARCHED = 500
+_SHORTEST_MATCH = 4
+_LONGEST_SLIP = 12
 
 
 class Version(NamedTuple):
@@ -31,10 +33,8 @@ class Passage(NamedTuple):
         first = next(iter(excerpts.values()))
         versions = [Version("stored", [(first["stored"], "ok")]), Version("read", first["damage"])]
         for label, excerpt in excerpts.items():
-            exact = _text(excerpt["repair"]) == first["stored"] or all(
-                mark.startswith("ok") for _, mark in excerpt["repair"]
-            )
-            outcome = excerpt["status"] + ", right" * (exact and excerpt["status"] == "unverified")
+            exact = _text(excerpt["repair"]) == first["stored"]
+            outcome = excerpt["status"] + ", but right" * (exact and excerpt["status"] == "unverified")
             versions.append(Version(names.get(label, line(label)), excerpt["repair"], outcome))
         return cls(point, versions)
 
@@ -98,7 +98,13 @@ def _joined(letters: Marked) -> Marked:
 
 def _places(stored: str, version: str) -> list[int]:
     """For each place in `stored`, and its end, the matching place in `version`."""
-    places = []
-    for _, start, end, first, last in SequenceMatcher(None, stored, version, autojunk=False).get_opcodes():
-        places += [min(first + step, last) for step in range(end - start)]
-    return [*places, min(places[-1] + 1, len(version)) if places else 0]
+    matches = SequenceMatcher(None, stored, version, autojunk=False).get_matching_blocks()
+    places: list[int] = []
+    shift = 0
+    for start, there, size in matches:
+        # In garbled text, short or distant matches are chance.
+        if size >= _SHORTEST_MATCH and abs(there - start - shift) <= _LONGEST_SLIP:
+            places += [min(at + shift, there) for at in range(len(places), start)]
+            places += range(there, there + size)
+            shift = there - start
+    return places + [at + shift for at in range(len(places), len(stored) + 1)]

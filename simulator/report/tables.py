@@ -132,12 +132,13 @@ def _heading(rows: list[Row], names: dict[str, str]) -> str:
 
 
 def _stops(rows: list[Row], names: dict[str, str]) -> str:
-    stops = grouped(rows, ["stopped"])
-    reasons = [
-        _STOPS.get(stop, stop) + f" ({', '.join(names[row['decoder']] for row in group)})" * (len(stops) > 1)
-        for (stop,), group in stops.items()
-    ]
-    return f"stopped: {', '.join(reasons)}"
+    usual, *others = sorted(grouped(rows, ["stopped"]).values(), key=len, reverse=True)
+
+    def reason(group: list[Row]) -> str:
+        return str(_STOPS.get(group[0]["stopped"], group[0]["stopped"]))
+
+    exceptions = [f"{', '.join(names[row['decoder']] for row in group)}: {reason(group)}" for group in others]
+    return f"stop: {reason(usual)}" + f" ({'; '.join(exceptions)})" * bool(others)
 
 
 def _stages(row: Row, full: bool) -> str:

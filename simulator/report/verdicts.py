@@ -52,13 +52,13 @@ def _verdict(rows: list[Row], pairs: list[Row], names: dict[str, str], trial: st
     beaten = [duel for duel in duels if duel[0] < _SIGNIFICANT and duel[1] > duel[2]]
     if len(beaten) == len(duels):
         p_value, wins, losses, rival = max(duels)
-        whom = f"all others (closest: {rival}, " if len(duels) > 1 else f"{rival} ("
+        whom = f"all others (closest: {rival}, " if len(duels) > 1 else f"{rival!r} ("
         return f"{names[best]} beats {whom}{wins:,} {trial}s to {losses:,}, {_chance(p_value)})."
     if not beaten:
         return f"no clear winner ({_chance(min(duels)[0])} at best)."
     level = [names[best], *(duel[3] for duel in duels if duel not in beaten)]
     top = " and ".join(level) if len(level) == 2 else f"the top {len(level)}"
-    behind = f"the decoder {beaten[0][3]!r}" if len(beaten) == 1 else f"the other {len(beaten)}"
+    behind = repr(beaten[0][3]) if len(beaten) == 1 else f"the other {len(beaten)}"
     return f"no clear winner among {top}; {names[best]} beats {behind}."
 
 

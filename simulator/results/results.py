@@ -107,11 +107,11 @@ def write_csv(path: Path, rows: list[Row], first_columns: list[str]) -> None:
     columns = list(dict.fromkeys([*first_columns, *(column for row in rows for column in row)]))
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(map(_cell, columns))
-        writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
+        writer.writerow(map(csv_cell, columns))
+        writer.writerows([csv_cell(row.get(column)) for column in columns] for row in rows)
 
 
-def _cell(value: Any) -> Any:
+def csv_cell(value: Any) -> Any:
     """A spreadsheet would run text that starts like a formula."""
     if not isinstance(value, str):
         return value
