@@ -77,6 +77,8 @@ class Plugin(Settings):
     """What scenarios call it. The default is the class's name in lower case, with hyphens."""
     version: ClassVar[str] = ""
     """Saved counts are not reused once this changes, or the file that defines the class does."""
+    check_with: ClassVar[dict[str, Any]] = {}
+    """Options for `unerase check` to use, if some have no default."""
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)

@@ -25,13 +25,11 @@ def checks_for(plugin: Plugin) -> dict[str, Callable[[Any], bytes | None]]:
 def example_options(plugin: type[Plugin]) -> list[dict[str, Any]]:
     """Options to try in turn, for a plug-in that cannot be built without some.
 
-    A needed option takes its first example, as in `Field(examples=[3])`, or a number low in its range.
+    A needed option that `check_with` does not give takes a number low in its range.
     """
     needed = {}
     for key, field in plugin.model_fields.items():
-        if field.is_required() and field.examples:
-            needed[key] = field.examples[0]
-        elif field.is_required() and field.annotation in (int, float):
+        if field.is_required() and field.annotation in (int, float):
             low, high = (
                 next(
                     (getattr(rule, end) for rule in field.metadata for end in ends if hasattr(rule, end)),
@@ -41,6 +39,7 @@ def example_options(plugin: type[Plugin]) -> list[dict[str, Any]]:
             )
             step = 1 if high is None else (high - (low or 0)) / 10
             needed[key] = field.annotation((low or 0) + step)
+    needed |= plugin.check_with
     return [needed, needed | {"peb": _EXAMPLE_PEB}] if "peb" in plugin.model_fields else [needed]
 
 

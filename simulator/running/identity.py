@@ -22,7 +22,15 @@ from unerase.text.errors import InputError
 # These change what is shown, or how many trials are wanted, but no trial's outcome.
 _HARMLESS = {"stop", "threshold_percent", "timeout_s", "notes", "published", "text", "model"}
 _FLOORS = ("text", "plugins", "decoders", "channels", "ecc", "simulator")
-_BOOKKEEPING = ("__pydantic", "_abc", "__signature__", "__dict__", "__weakref__", "__abstractmethods__")
+_BOOKKEEPING = (
+    "__pydantic",
+    "_abc",
+    "__signature__",
+    "__dict__",
+    "__weakref__",
+    "__slotnames__",
+    "__firstlineno__",
+)
 
 
 def series_keys(setup: Setup, material_digest: str) -> list[str]:
@@ -86,6 +94,10 @@ def _home(plugin: type) -> str:
 
 class _Fingerprinter(cloudpickle.Pickler):
     """Writes a class from a script or a notebook with all that it uses, the same way in every session."""
+
+    def persistent_id(self, thing: Any) -> list[str] | None:
+        """The order of a set changes from session to session."""
+        return sorted(map(repr, thing)) if isinstance(thing, set | frozenset) else None
 
     def reducer_override(self, thing: Any) -> Any:
         if isinstance(thing, CodeType):

@@ -17,6 +17,7 @@ from unerase.plugins import (
     repair_by,
 )
 from unerase.simulator.files.commands import damage, decode, encode
+from unerase.simulator.reassembly.order import reassemble
 from unerase.simulator.report import plot
 from unerase.simulator.report.terminal import show
 from unerase.simulator.results.results import Results
@@ -55,6 +56,7 @@ __all__ = [
     "flip_strength",
     "hookimpl",
     "plot",
+    "reassemble",
     "repair_by",
     "replay",
     "run",

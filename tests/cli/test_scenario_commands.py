@@ -14,6 +14,8 @@ import unerase
 from unerase.simulator.scenario.scenario import bundled_scenarios
 
 HOSTILE = "<script>alert(1)</script> [bold red]x[/] [/oops] \x1b[2J\x1b]0;t\x07 $\\frac$ {{7*7}}"
+# Colours, and what the progress bar does with the cursor.
+OWN_ESCAPES = r"\x1b\[([0-9;]*m|\?25[lh]|2K|1A)"
 
 
 class Page(HTMLParser):
@@ -90,7 +92,7 @@ def test_users_text_stays_text(command, monkeypatch):
         command("replay", "[red]<b>.toml", 0, "--at", "peb=0", "--plugin", "odd.py"),
     ]
     for shown in (ran, *others):
-        plain = re.sub("\x1b\\[[0-9;]*m", "", shown.out + shown.err)
+        plain = re.sub(OWN_ESCAPES, "", shown.out + shown.err)
         assert "\x1b" not in plain and "\x07" not in plain
         assert "[/oops]" in plain and "\\x1b[2J" in plain
 

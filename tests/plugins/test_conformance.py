@@ -128,6 +128,7 @@ def test_needed_options_get_examples():
     class Needy(Parity):
         share: float = Field(ge=0, le=50)
         count: int
-        word: str = Field(examples=["this"])
+        word: str
+        check_with: ClassVar[dict] = {"word": "this"}
 
     assert example_options(Needy) == [{"share": 5.0, "count": 1, "word": "this"}]

@@ -22,10 +22,11 @@ REPAIR = [
 def row(peb, decoder, failures, trials=100, **more):
     low, high = map(float, exact_interval(failures, trials))
     return {
-        "peb": peb, "decoder": decoder, "trials": trials, "failures": failures, "silent": 0, "seconds": trials / 9,
+        "peb": peb, "decoder": decoder, "trials": trials, "failures": failures, "silent": 0,
         "failure_rate": failures / trials, "failure_low": low, "failure_high": high, "bit_error_rate": 1.2e-5,
         "bit_error_low": 1e-6, "bit_error_high": 1e-4, "by_code": 1, "by_decoder": trials - failures,
-        "raw_erased_percent": peb, "boundaries": False, "code": "stub (a model of a code)", "stopped": "trials",
+        "raw_erased_percent": peb, "boundaries": False, "code": "stub (a model of a code)",
+        "stopped": "trials", "seconds": trials / 9,
     } | more  # fmt: skip
 
 

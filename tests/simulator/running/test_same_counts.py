@@ -31,7 +31,7 @@ text = "notes.txt"
 decoders = ["none", "slow", "word-count"]
 ecc = "stub"
 channel = { name = "erasure", peb = [1, 1.4, 9] }
-stop = { trials = 200, failures = 120, interval_percent = 12 }
+stop = { trials = 200, failures = 70, interval_percent = 12 }
 """
 TIMED = {"seconds"}
 
@@ -71,7 +71,8 @@ class Study:
         self.log.write_text("")
         command = [sys.executable, "-m", "unerase", "run", "s.toml", "--plugin", "slow.py", "--out", out]
         with subprocess.Popen(
-            [*command, *arguments], cwd=self.folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True,
+            [*command, *arguments], cwd=self.folder, text=True, stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
             # A test runner started in the background would pass on its deafness to Ctrl-C.
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
         ) as process:  # fmt: skip

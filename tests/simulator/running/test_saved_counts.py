@@ -122,7 +122,8 @@ def test_editing_a_plugin_file_changes_the_key_and_moving_it_does_not(tmp_path):
     def key_of(name, level):
         (tmp_path / "s.toml").write_text('decoders = ["mine"]')
         (tmp_path / name).write_text(
-            f"import unerase\nclass Mine(unerase.Decoder):\n def decode(self, read): return read.llr < {level}\n"
+            f"import unerase\nclass Mine(unerase.Decoder):\n"
+            f" def decode(self, read): return read.llr < {level}\n"
             "@unerase.hookimpl\ndef unerase_decoders(): return [Mine]"
         )
         scenario = unerase.Scenario.load(tmp_path / "s.toml", plugins=[tmp_path / name])
