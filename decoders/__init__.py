@@ -14,5 +14,5 @@ from unerase.plugins import Decoder, hookimpl
 
 @hookimpl
 def unerase_decoders() -> list[type[Decoder]]:
-    thesis = [WordCount, Hmm1, Hmm2, Hmm2Bigram, BcjrDirect, BcjrMostProbable]
+    thesis: list[type[Decoder]] = [WordCount, Hmm1, Hmm2, Hmm2Bigram, BcjrDirect, BcjrMostProbable]
     return [NoDecoder, *thesis, Ngram, NoisyChannel, Correlation, Interpolated, Vote, Average]

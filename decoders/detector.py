@@ -1,4 +1,4 @@
-"""Which repaired words are probably wrong: the small neural network of Angle, Mishra and Sharma (section 3.8)."""
+"""Which repaired words are probably wrong: the neural network of Angle, Mishra and Sharma (section 3.8)."""
 
 import json
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ WEIGHTS = Path(__file__).with_name("detector.json")
 
 def features(panel: Panel, proposer: Ints) -> Floats:
     """[token, feature]. They are statistics over the members, so one network serves any ensemble."""
-    piece = panel.piece_of_bit[panel.tokens[:, 0]]
+    piece = panel.piece_of_token
     chosen = proposer[piece]
     support, agrees = panel.support[:, chosen, piece], panel.agrees[:, chosen, piece]
     own = np.einsum("mmp->mp", panel.support)[:, piece]
@@ -57,8 +57,7 @@ def doubts(panel: Panel, proposer: Ints) -> Floats:
     """For each bit, the probability that the token around it is wrong."""
     wrong = 1 / (1 + np.exp(-forward(_layers(), features(panel, proposer))[1]))
     # A word left with an erased bit is certainly not the one that was stored.
-    piece = panel.piece_of_bit[panel.tokens[:, 0]]
-    wrong[panel.whole[proposer[piece], piece] == 0] = 1
+    wrong[~panel.complete(proposer)] = 1
     return over_bits(panel.tokens, wrong, panel.read.llr.size)
 
 

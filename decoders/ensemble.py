@@ -14,7 +14,7 @@ from unerase.plugins import AnyDecoder, Decoder, PluginError, Read, Repair, repa
 from unerase.text.bits import ERASED, Floats, Ints
 
 # The LLR of a bit on which all the members agree, as a code should take it.
-_UNANIMOUS = 5.0
+_UNANIMOUS = 8.0
 
 
 class Ensemble(Decoder):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from unerase.plugins import Read, Repair
 from unerase.text.bits import ERASED, Bits, Floats, Ints, decide
@@ -14,7 +15,7 @@ _UNSTATED = 3.0
 
 
 class Panel:
-    """The payload is cut into pieces: tokens, and single bits between them. Each member proposes every piece."""
+    """Each member's proposal for each piece of the payload: a token, or a single bit between tokens."""
 
     def __init__(self, read: Read, repairs: Sequence[Repair]) -> None:
         self.read = read
@@ -28,6 +29,7 @@ class Panel:
         steps[self.tokens[:, 1]] -= 1
         begins = steps.cumsum()[:-1] == 0
         self.starts, self.piece_of_bit = np.flatnonzero(begins), begins.cumsum() - 1
+        self.piece_of_token = self.piece_of_bit[self.tokens[:, 0]]
 
     @cached_property
     def whole(self) -> Floats:
@@ -55,12 +57,18 @@ class Panel:
         return support
 
     def best(self, merit: Floats) -> Ints:
-        """For each piece, the proposer of the highest merit, which is from 0 to 1. Whole proposals go first."""
+        """For each piece, the proposer of the highest merit (0 to 1). Whole proposals go first."""
         proposer: Ints = (merit + 2 * self.whole).argmax(axis=0).astype(np.int32)
         return proposer
 
+    def complete(self, proposer: Ints) -> NDArray[np.bool_]:
+        """For each token, whether its proposer has left no bit of it erased."""
+        complete: NDArray[np.bool_] = self.whole[proposer[self.piece_of_token], self.piece_of_token] == 1
+        return complete
+
     def bits_of(self, proposer: Ints) -> Bits:
-        return self.bits[proposer[self.piece_of_bit], np.arange(self.piece_of_bit.size)]
+        bits: Bits = self.bits[proposer[self.piece_of_bit], np.arange(self.piece_of_bit.size)]
+        return bits
 
 
 def _stated(read: Read, repair: Repair) -> Floats:

@@ -71,8 +71,7 @@ def examples(text: bytes) -> tuple[np.ndarray, np.ndarray]:
             )
             panel = Panel(read, ensemble.consult(read))
             proposer = ensemble.choose(panel)
-            piece = panel.piece_of_bit[panel.tokens[:, 0]]
-            whole = panel.whole[proposer[piece], piece] == 1
+            piece, whole = panel.piece_of_token, panel.complete(proposer)
             inputs.append(features(panel, proposer)[whole])
             wrong.append(
                 np.logical_or.reduceat(panel.bits_of(proposer) != stored, panel.starts)[piece][whole]

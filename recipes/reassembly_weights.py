@@ -27,11 +27,15 @@ def examples(text: bytes) -> np.ndarray:
         for size in SIZES
         for start in range(0, len(text) - FRAGMENTS * size, FRAGMENTS * size // 3 + 97)
     ]
-    return np.array([Clues(run, Model.default()).after(range(FRAGMENTS))[:-1, 1:] for run in runs])
+    # With so few fragments every seam is read in full, whatever the weights.
+    unweighted = np.ones(len(CLUES))
+    return np.array(
+        [Clues(run, Model.default()).after(range(FRAGMENTS), unweighted)[:-1, 1:] for run in runs]
+    )
 
 
 def swaps(clues: np.ndarray) -> np.ndarray:
-    """[swap, clue]: what is gained when two fragments trade successors. Anything true of one end alone cancels."""
+    """[swap, clue]: the gain when two fragments trade successors. What is true of one end cancels."""
     true = np.einsum("riic->ric", clues)
     gains = clues + clues.swapaxes(1, 2) - true[:, :, None] - true[:, None]
     # Neighbours cannot trade, as one of them would follow itself.

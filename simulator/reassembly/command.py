@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from unerase.simulator.reassembly.order import Link, check_count, reassemble
@@ -71,7 +72,7 @@ def _summary(paths: Sequence[str], order: list[Link]) -> list[str]:
             if link.confidence
             else "seems to begin a new document"
         )
-        for before, link in zip(order, order[1:], strict=False)
+        for before, link in pairwise(order)
         if link.confidence < _SURE
     ]
     links = len(order) - 1

@@ -38,7 +38,7 @@ def chains(graph: Graph, belief: Floats) -> dict[int, int]:
     """For each fragment that has a successor, the link to it. The links form no ring."""
     allowed = graph.log_odds > 0
     for _ in range(_MOST_SOLUTIONS):
-        matched = _best_matching(graph, np.flatnonzero(allowed))
+        matched = _best_matching(graph, np.flatnonzero(allowed).astype(np.int32))
         weakest = _weakest_of_rings(graph, matched[np.argsort(belief[matched], kind="stable")])
         if weakest.size == 0:
             break

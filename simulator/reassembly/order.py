@@ -33,7 +33,7 @@ class Link(NamedTuple):
     fragment: int
     """Its place among the fragments that were given."""
     confidence: float
-    """The probability that it follows the entry before; 0 for the first, or where a new document seems to begin."""
+    """The probability that it follows the entry before; 0 if it is first or seems to begin a document."""
 
 
 def reassemble(
@@ -86,7 +86,7 @@ def _possible_links(fragments: list[bytes], model: Model, progress: Callable[[fl
     step = max(1, _PAIRS_AT_ONCE // size)
     for top in range(0, size, step):
         rows = range(top, min(top + step, size))
-        scores = clues.after(rows) @ weights - cut - ends[rows, None] - starts
+        scores = clues.after(rows, weights) @ weights - cut - ends[rows, None] - starts
         scores[range(len(rows)), rows] = -np.inf
         second[rows] = np.argpartition(-scores, kept - 1)[:, :kept]
         log_odds[rows] = np.take_along_axis(scores, second[rows], axis=1)
@@ -96,4 +96,5 @@ def _possible_links(fragments: list[bytes], model: Model, progress: Callable[[fl
 
 def _log_odds(looks_so: list[bool], odds: float) -> Floats:
     """Half of all loose ends are taken to be a document's own, and half to border on a lost fragment."""
-    return np.log(0.5 + 0.5 * odds * np.array(looks_so))
+    log_odds: Floats = np.log(0.5 + 0.5 * odds * np.array(looks_so))
+    return log_odds

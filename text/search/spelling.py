@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from unerase.text.bits import CERTAIN, Bits, Floats, Ints, Llr, decide, frozen
+from unerase.text.bits import CERTAIN, Bits, Floats, Ints, Llr, frozen
 from unerase.text.huffman import CodeTable
 from unerase.text.jit import inlined, kernel
 from unerase.text.model.automaton import Automaton, link, step
@@ -18,7 +18,7 @@ from unerase.text.sector import SectorFormat
 from unerase.text.tokens import Boundaries
 
 _ORDER, _MOST_TRIGRAMS = 3, 1_000_000
-_WIDTH, _BEAM, _STRONGEST_OPINION = 6, 1e-3, 4.0
+_WIDTH, _BEAM, _STRONGEST_OPINION = 6, 1e-3, 6.0
 _SPACE = ord(" ")
 
 
@@ -28,7 +28,7 @@ class Spelled(NamedTuple):
     positions: Ints  # in the read
     bits: Bits
     llr: Llr
-    trust: Floats  # [word]: the probability of its least probable bit
+    trust: Floats  # [word]: the probability that it is spelt rightly
 
 
 def letter_trigrams(model: Model) -> Predictor:
@@ -51,9 +51,8 @@ def spell(model: Model, words: Ints, llr: Llr) -> Spelled:
         width=_WIDTH, beam=_BEAM, boundaries=Boundaries(frozen(spans), frozen(spans)),
     )  # fmt: skip
     reading = read_lattice(lattice, code, sector, strung, _STRONGEST_OPINION)
-    support = np.where(reading.bits == decide(reading.llr), np.abs(reading.llr), -np.abs(reading.llr))
-    weakest = np.minimum.reduceat(support, spans[:, 0]).astype(float)
-    return Spelled(positions, reading.bits[places], reading.llr[places], 1 / (1 + np.exp(-weakest)))
+    trust = _trust(reading.bits, reading.llr, reading.starts, spans)
+    return Spelled(positions, reading.bits[places], reading.llr[places], trust)
 
 
 @kernel
@@ -92,6 +91,19 @@ def _as_read(letters: Automaton, code: CodeTable, raw: Llr, llr: Llr, start: int
             probability, state = step(letters, state, letters.rank[~node], 0.0)
             worth, node = min(worth * probability * (~node != _SPACE), 1e100), 0
     return 0.0 if node else worth * step(letters, state, letters.rank[_SPACE], 0.0)[0]
+
+
+@kernel
+def _trust(bits: Bits, llr: Llr, letter_starts: Ints, spans: Ints) -> Floats:
+    """A letter is as probable as its least probable bit, and letters are taken to err independently."""
+    trust, word = np.full(len(spans), 1.0 if letter_starts.size else 0.0), 0
+    for letter in range(letter_starts.size - 1):
+        weakest = CERTAIN
+        for position in range(letter_starts[letter], letter_starts[letter + 1]):
+            weakest = min(weakest, -llr[position] if bits[position] else llr[position])
+        word += word + 1 < len(spans) and letter_starts[letter] >= spans[word + 1, 0]
+        trust[word] /= 1 + np.exp(-weakest)
+    return trust
 
 
 @kernel
