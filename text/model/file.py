@@ -63,6 +63,8 @@ class ModelFile:
         with self._blaming_the_file():
             if damaged := self._zip.testzip():
                 raise ValueError(f"{damaged} fails its checksum")
+            if missing := {"huffman", "weights"} - {*self.description, *self.keys()}:
+                raise ValueError(f"it has no {min(missing)}")
 
     @cached_property
     def digest(self) -> str:
