@@ -9,7 +9,7 @@ import numpy as np
 from unerase.plugins.base import Plugin
 from unerase.text.bits import Bits, Llr
 
-_LEAST_CERTAIN_STEPS = 8
+_LEAST_CERTAIN_STEPS = 48
 
 
 class Feedback(NamedTuple):

@@ -60,7 +60,7 @@ def test_the_thesis_tables_are_reproduced(brown):
     assert len(rows) == 42
     for row in rows:
         gap = 100 * (1 - row["failure_rate"]) - row["published_percent"]
-        assert row["trials"] == 16303
+        assert row["trials"] == 16249
         assert gap >= 0 if row["decoder"].startswith("bcjr") else abs(gap) <= 2.5, row
 
 

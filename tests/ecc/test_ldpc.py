@@ -111,7 +111,7 @@ def test_peeling_matches_the_ldpc_package_frame_by_frame(code):
     rng, peer, outcomes = np.random.default_rng(1), peer_decoder(code, 100), []
     for _ in range(40):
         word = codeword(code, rng)
-        llr = erased(word, rng, 0.052)
+        llr = erased(word, rng, 0.055)
         bits = (llr < 0).astype(np.uint8)
         peer.update_channel_probs(np.where(llr == 0, 0.5, 1e-12))
         theirs = (peer.decode(bits.copy()) == word).all()

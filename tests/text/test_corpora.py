@@ -40,7 +40,9 @@ def test_brown_folds_to_the_tags_of_table_2_1(brown):
 
 
 def test_the_thesis_has_its_sentences(brown):
-    assert len(thesis.thesis_sentences("thesis")) == 16303
+    """Of the 16,303 that qualify (the thesis counts 16,302), 54 are a lone `.` or `?`, with nothing to store."""
+    lone_marks = sum(set(sentence) <= {".", "?"} for sentence in nltk_corpora.open_corpus("brown").sents())
+    assert (len(thesis.thesis_sentences("thesis")), lone_marks) == (16303 - 54, 54)
 
 
 def test_the_held_out_model_has_not_seen_its_sentences(brown):
