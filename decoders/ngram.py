@@ -35,6 +35,8 @@ LADDER = [
 ]
 # Past this, a read holds less information than English needs, and a search would only invent text.
 _HOPELESS = 0.8
+# A bare sector is one whole sentence.
+_END_OF_SENTENCE = b". "
 
 
 class Ngram(Decoder):
@@ -58,6 +60,7 @@ class Ngram(Decoder):
             lattice = build_lattice(
                 _predictor(read, rung, reading), read.model.huffman, read.sector, read.llr,
                 width=rung.width, beam=rung.beam, boundaries=read.boundaries,
+                lead=_END_OF_SENTENCE if read.sector.bare else b"",
             )  # fmt: skip
         reading = read_lattice(lattice, read.model.huffman, read.sector, read.llr, rung.trust)
         read.notes.update(reading=reading, effort=effort)

@@ -32,7 +32,7 @@ def loop(function: Function) -> Function:
 
 
 def helper(function: Function) -> Function:
-    """A `loop` that only other kernels call. Leaving out its bridge to Python halves the time to compile it."""
+    """A `loop` that only other kernels call. With no bridge to Python, it compiles sooner."""
     return _compiled(function, _nrt=False, no_cpython_wrapper=True)
 
 

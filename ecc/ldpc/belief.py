@@ -10,7 +10,7 @@ import numpy as np
 
 from unerase.ecc.ldpc.matrix import Matrix, compute_syndrome, flip
 from unerase.text.bits import BEYOND_DOUBT, Bits, Floats, Ints, Llr
-from unerase.text.jit import inlined, kernel, loop, signed
+from unerase.text.jit import helper, inlined, kernel, signed
 
 _SUREST = 1 - 1e-12
 _FAINTEST = 1e-30
@@ -81,7 +81,7 @@ def _only_culprit(matrix: Matrix, check: int, syndrome: Bits) -> int:
     return culprit
 
 
-@loop
+@helper
 def _iterate(matrix: Matrix, graph: _Graph, messages: Floats, bits: Bits, iterations: int) -> bool:
     failed = compute_syndrome(matrix, bits, graph.syndrome)
     for check in range(graph.syndrome.size):

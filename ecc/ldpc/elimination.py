@@ -6,7 +6,7 @@ import numpy as np
 
 from unerase.ecc.ldpc.matrix import Matrix, compute_syndrome
 from unerase.text.bits import Bits, Ints, Keys
-from unerase.text.jit import inlined, kernel, loop, lowest_bit, signed
+from unerase.text.jit import helper, inlined, kernel, lowest_bit, signed
 
 
 class Basis(NamedTuple):
@@ -83,7 +83,7 @@ def load_column(matrix: Matrix, bit: int, vector: Keys) -> None:
         toggle(vector, signed(matrix.check[edge]))
 
 
-@loop
+@helper
 def reduce(vectors: Keys, vector: Keys) -> int:
     """Cancel the vector's checks, lowest first. Returns the first that cannot be, or -1."""
     for limb in range(vector.size // 2):

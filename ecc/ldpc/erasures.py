@@ -5,7 +5,7 @@ import numpy as np
 from unerase.ecc.ldpc.elimination import eliminate, solve
 from unerase.ecc.ldpc.matrix import Matrix, compute_syndrome
 from unerase.text.bits import Bits, Ints, Llr
-from unerase.text.jit import kernel, loop, signed
+from unerase.text.jit import helper, kernel, signed
 
 
 @kernel
@@ -49,7 +49,7 @@ def fill_erasures(matrix: Matrix, llr: Llr, bits: Bits) -> bool:
     return basis.pivots.size == left.size and solve(matrix, basis, bits)
 
 
-@loop
+@helper
 def _peel(
     matrix: Matrix, erased: Ints, bits: Bits, syndrome: Bits, solved: Bits, unknown: Ints, ready: Ints
 ) -> None:

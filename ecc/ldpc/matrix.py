@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from unerase.text.bits import Bits, Ints
 from unerase.text.errors import InputError
-from unerase.text.jit import inlined, loop
+from unerase.text.jit import helper, inlined
 from unerase.text.sector import LARGEST_SECTOR
 
 MOST_EDGES = 1_000_000
@@ -68,7 +68,7 @@ def unpack(packed: str) -> Matrix:
     return from_columns(degrees, check, int(checks))
 
 
-@loop
+@helper
 def compute_syndrome(matrix: Matrix, bits: Bits, syndrome: Bits) -> int:
     """Mark the checks that `bits` fails, and count them."""
     failed = 0

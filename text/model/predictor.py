@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unerase.text.bits import Bytes, Floats, Ints, Keys
-from unerase.text.jit import inlined, kernel, loop, scatter, signed
+from unerase.text.jit import helper, inlined, kernel, scatter, signed
 from unerase.text.model.automaton import KIND_OF_BYTE, LOWER, OTHER, UPPER, Automaton, step
 from unerase.text.model.layout import SILENT, WORD, Layout, fit_layout
 from unerase.text.model.memory import CONTEXT_LENGTHS, NO_MEMORY, context_key, push, successor_key
@@ -119,7 +119,15 @@ def predict(
     return style * probability, Context(letters, layout, words, prefix, push(context.history, meaning))
 
 
-@loop
+@helper
+def context_after(predictor: Predictor, scratch: Scratch, text: Bytes) -> Context:
+    context = no_context()
+    for byte in text:
+        context = predict(predictor, scratch, context, signed(byte), 0, 0.0)[1]
+    return context
+
+
+@helper
 def _mix(
     predictor: Predictor, scratch: Scratch, context: Context, byte: int, position: int, probability: float
 ) -> tuple[float, int, int]:
@@ -206,7 +214,7 @@ def trace(predictor: Predictor, text: Bytes) -> tuple[Floats, Ints]:
     scratch = make_scratch(predictor)
     context = no_context()
     for at in range(text.size):
-        probabilities[at], context = predict(predictor, scratch, context, text[at], at, 0.0)
+        probabilities[at], context = predict(predictor, scratch, context, signed(text[at]), at, 0.0)
         for stage in range(STAGES):
             buckets[at, stage] = scratch.buckets[stage]
     return probabilities, buckets

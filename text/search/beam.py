@@ -11,15 +11,15 @@ from numpy.typing import NDArray
 
 from unerase.text.bits import Bytes, Floats, Ints, Keys
 from unerase.text.huffman import LONGEST_CODEWORD, CodeTable
-from unerase.text.jit import inlined, kernel, loop, scatter, signed
+from unerase.text.jit import helper, inlined, kernel, scatter, signed
 from unerase.text.model.automaton import expect, expect_soon
 from unerase.text.model.predictor import (
     Context,
     Predictor,
     Scratch,
+    context_after,
     identity,
     make_scratch,
-    no_context,
     predict,
 )
 from unerase.text.search.trellis import Trellis
@@ -65,6 +65,7 @@ class Problem(NamedTuple):
     endings: Floats  # [position]: how well the text ending there fits the read
     # With known boundaries: where the token or gap around each position ends, negated inside a word.
     limits: Ints
+    lead: Bytes  # text that is known to come before
 
 
 class _Search(NamedTuple):
@@ -132,14 +133,14 @@ def search(predictor: Predictor, problem: Problem, width: int, beam: float) -> L
     )
 
 
-@loop
+@helper
 def _advance(
     work: _Search, predictor: Predictor, scratch: Scratch, problem: Problem, width: int, beam: float
 ) -> None:
     last = problem.endings.size - 1
     while last > 0 and problem.endings[last] == 0:
         last -= 1
-    _wait(work, 0, 1.0, no_context(), -1, 0, 1.0)
+    _wait(work, 0, 1.0, context_after(predictor, scratch, problem.lead), -1, 0, 1.0)
     work.lattice.trellis.first_edge[0] = 0
     pending, narrowed = 1, beam
     for position in range(last + 1):
@@ -199,7 +200,7 @@ def _leader(work: _Search) -> float:
     return max(first, second)
 
 
-@loop
+@helper
 def _normalise(work: _Search, leader: float) -> float:
     for slot in range(_RING):
         work.best[slot] /= leader
@@ -288,7 +289,7 @@ def _merge(work: _Search, predictor: Predictor, slot: int, least: float) -> int:
     return count
 
 
-@loop
+@helper
 def _thin_out(work: _Search, slot: int) -> int:
     """Drop at least the weaker half of a full slot. Returns how many went."""
     full = count = work.waiting_count[slot]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from unerase.text.bits import BEYOND_DOUBT, Bits, Floats, Ints, Keys, Llr
-from unerase.text.jit import inlined, kernel, loop, lowest_bit, popcount
+from unerase.text.jit import helper, inlined, kernel, lowest_bit, popcount
 from unerase.text.model.model import Model
 from unerase.text.search.evidence import doubt, updated
 
@@ -146,7 +146,7 @@ def _heads(word: Ints, first_bit: Ints, bits: Bits) -> Keys:
     return heads
 
 
-@loop
+@helper
 def _search(
     words: Dictionary, tokens: Ints, raw: Llr, llr: Llr, flips: int, most: int, found: Candidates
 ) -> int:

@@ -6,7 +6,7 @@ import numpy as np
 
 from unerase.text.bits import ERASED, Bits, Floats, Ints, Llr, frozen
 from unerase.text.huffman import LONGEST_CODEWORD, CodeTable, HuffmanCode
-from unerase.text.jit import inlined, kernel, loop
+from unerase.text.jit import helper, inlined, kernel
 from unerase.text.model.predictor import Predictor
 from unerase.text.search.beam import END, Lattice, Problem, search
 from unerase.text.search.evidence import STRONGEST_OPINION, bit_weights, updated
@@ -38,15 +38,19 @@ def build_lattice(
     width: int,
     beam: float,
     boundaries: Boundaries | None = None,
+    lead: bytes = b"",
 ) -> Lattice:
     """The likely texts of a sector, given a read of its payload.
 
     At most `width` contexts survive at each bit, and none that is `beam` times as likely as the best or less.
+    `lead` is text that is known to come before.
     """
     weights = bit_weights(frozen(llr))
     limits = _NO_LIMITS if boundaries is None else _limits(boundaries.words, sector.capacity)
     endings = _endings(weights, sector.capacity, sector.length_bits, beam * beam)
-    return search(predictor, Problem(code.table, weights, endings, limits), width, beam)
+    return search(
+        predictor, Problem(code.table, weights, endings, limits, np.frombuffer(lead, np.uint8)), width, beam
+    )
 
 
 def read_lattice(
@@ -109,7 +113,7 @@ def _read(
     return bits, posterior, starts, Lattice(trimmed, lattice.start, lattice.byte)
 
 
-@loop
+@helper
 def _weigh_labels(
     lattice: Lattice, code: CodeTable, weights: Floats, endings: Floats, weighed: Floats
 ) -> None:
@@ -124,7 +128,7 @@ def _weigh_labels(
         weighed[label] = weight
 
 
-@loop
+@helper
 def _vote(
     lattice: Lattice, code: CodeTable, capacity: int, length_bits: int, of_label: Floats, votes: Floats
 ) -> None:

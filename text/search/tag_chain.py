@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unerase.text.bits import Floats, Ints
-from unerase.text.jit import kernel, loop
+from unerase.text.jit import helper, kernel
 from unerase.text.model.model import Model
 from unerase.text.search.candidates import Candidates
 from unerase.text.search.trellis import Trellis, posteriors
@@ -106,7 +106,7 @@ def candidate_posteriors(tags: TagModel, found: Candidates, order: int) -> Float
     return probability
 
 
-@loop
+@helper
 def _gather(
     tags: TagModel, found: Candidates, by_count: bool, summed: bool, slots: TagSlots, slot_of: Ints
 ) -> int:
@@ -130,7 +130,7 @@ def _gather(
     return size
 
 
-@loop
+@helper
 def _connect(transition: NDArray[np.float32], slots: TagSlots, order: int, trellis: Trellis) -> None:
     """A token's nodes are numbered by its slot and then, for order 2, by the slot before."""
     no_word = transition.shape[2]

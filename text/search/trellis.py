@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unerase.text.bits import Floats, Ints
-from unerase.text.jit import inlined, kernel, loop
+from unerase.text.jit import helper, inlined, kernel
 
 # Each node keeps its own power of this number, so that long paths neither underflow nor need logarithms.
 _SCALE = 2.0**200
@@ -81,7 +81,7 @@ def without_unlikely(trellis: Trellis, of_edge: Floats, least: float) -> Trellis
     return Trellis(kept.first_edge[: made + 1], kept.source[:edges], kept.label[:edges], kept.weight[:edges])
 
 
-@loop
+@helper
 def _viterbi(trellis: Trellis, label_weight: Floats, worth: Floats, power: Ints, best_edge: Ints) -> bool:
     worth[0], power[0] = 1.0, 0
     for node in range(1, worth.size):
@@ -95,7 +95,7 @@ def _viterbi(trellis: Trellis, label_weight: Floats, worth: Floats, power: Ints,
     return bool(worth[worth.size - 1] > 0)
 
 
-@loop
+@helper
 def _forward(trellis: Trellis, label_weight: Floats, worth: Floats, power: Ints, flows: Floats) -> None:
     """Leaves each edge's flow on the scale of the node that it leads to."""
     worth[0], power[0] = 1.0, 0
@@ -111,7 +111,7 @@ def _forward(trellis: Trellis, label_weight: Floats, worth: Floats, power: Ints,
                 flows[edge] = flows[edge] / total * worth[node]
 
 
-@loop
+@helper
 def _backward(trellis: Trellis, forward: Floats, of_node: Floats, flows: Floats, of_label: Floats) -> None:
     """A node's probability goes back along its edges in proportion to their flows."""
     for node in range(of_node.size - 1, 0, -1):

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unerase.text.bits import Floats, Ints
-from unerase.text.jit import inlined, kernel, loop
+from unerase.text.jit import helper, inlined, kernel
 from unerase.text.model.model import Model
 from unerase.text.model.table import Table, look_up, make_table
 from unerase.text.search.candidates import Candidates
@@ -87,7 +87,7 @@ def label_weights(of_candidate: Floats) -> Floats:
     return weights
 
 
-@loop
+@helper
 def _connect(model: Bigram, first: Ints, word: Ints, trellis: Trellis) -> None:
     edge, previous_first = 0, -1
     for token in range(first.size):
