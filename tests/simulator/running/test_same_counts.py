@@ -12,14 +12,19 @@ import pytest
 import unerase
 
 # A decoder that leaves a mark for each sector, so that a test knows how far a run has come and who did it.
+# It can be held part of the way through, so that a signal always arrives in the middle.
 PLUGIN = """
 import os, time, unerase
 
 class Slow(unerase.Decoder):
     def decode(self, read):
-        with open({log!r}, "a") as log:
+        with open({log!r}, "a+") as log:
             print(os.getpid(), os.getppid(), file=log)
+            log.seek(0)
+            well_under_way = len(log.readlines()) > 100
         time.sleep(0.004)
+        while well_under_way and os.path.exists({hold!r}):
+            time.sleep(0.01)
         return read.llr < 0
 
 @unerase.hookimpl
@@ -30,8 +35,8 @@ TOML = """
 text = "notes.txt"
 decoders = ["none", "slow", "word-count"]
 ecc = "stub"
-channel = { name = "erasure", peb = [1, 1.4, 9] }
-stop = { trials = 200, failures = 70, interval_percent = 12 }
+channel = { name = "erasure", peb = [0.85, 1.4, 9] }
+stop = { trials = 200, failures = 90, interval_percent = 4 }
 """
 TIMED = {"seconds"}
 
@@ -55,9 +60,9 @@ def is_running(pid):
 
 class Study:
     def __init__(self, folder, text):
-        self.folder, self.log = folder, folder / "log"
+        self.folder, self.log, self.hold = folder, folder / "log", folder / "hold"
         (folder / "notes.txt").write_bytes(text)
-        (folder / "slow.py").write_text(PLUGIN.format(log=str(self.log)))
+        (folder / "slow.py").write_text(PLUGIN.format(log=str(self.log), hold=str(self.hold)))
         (folder / "s.toml").write_text(TOML)
 
     def run(self, out=None, **options):
@@ -67,7 +72,8 @@ class Study:
 
     @contextlib.contextmanager
     def under_way(self, out, *arguments):
-        """The command, once it is well into its work."""
+        """The command, held in the middle of its work."""
+        self.hold.touch()
         self.log.write_text("")
         command = [sys.executable, "-m", "unerase", "run", "s.toml", "--plugin", "slow.py", "--out", out]
         with subprocess.Popen(
@@ -77,11 +83,12 @@ class Study:
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
         ) as process:  # fmt: skip
             try:
-                wait_until(lambda: len(self.marks()) > 120 or process.poll() is not None)
+                wait_until(lambda: len(self.marks()) > 100 or process.poll() is not None)
                 assert process.poll() is None
                 yield process
             finally:
                 process.kill()
+                self.hold.unlink(missing_ok=True)
 
     def marks(self):
         """For each sector decoded: the worker's process, and its parent."""
@@ -140,7 +147,7 @@ def test_a_run_killed_and_resumed(study, tmp_path):
 def test_ctrl_c_keeps_the_work(study, tmp_path):
     with study.under_way(tmp_path, "--workers", "1") as process:
         process.send_signal(signal.SIGINT)
-        assert process.wait(60) == 130
+        assert process.wait(25) == 130
         assert "Traceback" not in (said := process.stderr.read()) and "resume" in said
     partial = unerase.Results.load(tmp_path)
     assert partial.interrupted and "interrupted" in {row["stopped"] for row in partial}
@@ -155,6 +162,7 @@ def test_a_cluster_that_loses_a_worker_then_its_client_then_its_scheduler(study,
 
     with study.under_way(tmp_path / "a", "--scheduler", address) as process:
         os.kill(study.marks()[-1][1], signal.SIGKILL)
+        study.hold.unlink()
         assert process.wait(120) == 0
     assert counts(unerase.Results.load(tmp_path / "a")) == study.expected
 
