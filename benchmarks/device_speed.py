@@ -62,7 +62,9 @@ def cycles_a_read(overrides: dict[str, Any], reads: int) -> float:
 
 def whole_run(requests: int) -> tuple[float, float]:
     """Wall seconds, and the peak megabytes of the main process plus those of its worker."""
-    overrides = json.dumps({**MQSIM_GEOMETRY, "workload.requests": requests, "workload.requests_per_s": 20_000})
+    overrides = json.dumps(
+        {**MQSIM_GEOMETRY, "workload.requests": requests, "workload.requests_per_s": 20_000}
+    )
     with tempfile.TemporaryDirectory() as folder:
         began = time.perf_counter()
         output = subprocess.check_output([sys.executable, "-c", WHOLE_RUN, overrides, folder])
@@ -80,8 +82,16 @@ def measure(quick: bool) -> list[dict[str, Any]]:
         ("512 GiB device: seconds to build it, full, and serve one request", start, "under 2"),
         (f"512 GiB device: MB for {requests:,} requests, main process plus worker", megabytes, "under 500"),
         ("512 GiB device: requests a second, from start-up to report", requests / taken, ""),
-        ("Noiseless read, in bare SimPy request-timeout-release cycles", cycles_a_read({}, 25 * reads), "at most 5"),
-        ("Healthy 8 KiB read (MLC at 1,000 cycles, 16 LDPC sectors), in such cycles", cycles_a_read(HEALTHY, reads), "at most 100"),
+        (
+            "Noiseless read, in bare SimPy request-timeout-release cycles",
+            cycles_a_read({}, 25 * reads),
+            "at most 5",
+        ),
+        (
+            "Healthy 8 KiB read (MLC at 1,000 cycles, 16 LDPC sectors), in such cycles",
+            cycles_a_read(HEALTHY, reads),
+            "at most 100",
+        ),
     ]
     return [
         {"What": what, "Measured": round(value, 2) if value < 100 else round(value), "Target": target}

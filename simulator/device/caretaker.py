@@ -1,6 +1,7 @@
 """A bank's background work: garbage collection, wear levelling, refresh and the retirement of bad blocks."""
 
 import math
+from itertools import chain
 from operator import attrgetter
 
 import simpy
@@ -10,8 +11,6 @@ from unerase.simulator.device.flash import Process
 from unerase.simulator.device.noise import noise_key
 from unerase.simulator.device.pages import Block, count_lost
 from unerase.simulator.device.wear import US_PER_DAY
-
-_ROUNDS_A_PERIOD = 100
 
 
 class OutOfRoom(Exception):
@@ -23,7 +22,7 @@ class Caretaker:
 
     def __init__(self, bank: Bank) -> None:
         self.bank, self.mapping, self.device, self.env = bank, bank.mapping, bank.device, bank.env
-        self._reserve = self.device.reserve_blocks * self.mapping.block_pages
+        self._reserve = self.device.reserve * self.mapping.block_pages
         self._low = self._reserve + self.mapping.block_pages
         self._most_failures = self.device.retire_after_failures or math.inf
         self._most_reads = (self.device.refresh_reads_per_page or math.inf) * self.mapping.block_pages
@@ -77,13 +76,12 @@ class Caretaker:
     def _patrol(self, period_us: float) -> Process[None]:
         while True:
             next_us = self.env.now + period_us
-            for block in [*self.mapping.closed, *filter(None, [self.mapping.open])]:
+            for block in chain(self.mapping.closed, filter(None, [self.mapping.open])):
                 if block.opened_us + period_us > self.env.now:
                     next_us = block.opened_us + period_us
                     break
                 self._schedule(block, "refresh_moves")
-            # Blocks opened close together come due together, so one round serves them all.
-            yield self.env.timeout(max(next_us - self.env.now, period_us / _ROUNDS_A_PERIOD))
+            yield self.env.timeout(next_us - self.env.now)
 
     def _victim(self) -> Block | None:
         """None if emptying no block would gain a page, or its pages would have nowhere to go."""

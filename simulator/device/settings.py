@@ -59,8 +59,8 @@ class Device(Settings):
 
     cleaning: Literal["greedy", "fifo"] = "greedy"
     """Garbage collection takes the block with the fewest valid pages, or the oldest."""
-    reserve_blocks: int = Field(2, ge=1, le=MOST_BLOCKS)
-    """Free blocks in each die that only garbage collection may use. It starts one block earlier."""
+    reserve_blocks: int | None = Field(None, ge=1, le=MOST_BLOCKS)
+    """Free blocks in each die that the host may not fill: by default 1, or 2 if blocks can be retired."""
     wear_gap_cycles: int = Field(64, ge=1)
     """Data is moved off a block that has this many fewer erases than the one just erased."""
     retire_at_cycles: float | None = Field(None, gt=0, le=1e12)
@@ -75,6 +75,11 @@ class Device(Settings):
     @property
     def dies(self) -> int:
         return self.channels * self.dies_per_channel
+
+    @property
+    def reserve(self) -> int:
+        """Retiring a block uses up a free one and gives none back."""
+        return self.reserve_blocks or (2 if self.retire_at_cycles or self.retire_after_failures else 1)
 
     @property
     def host_pages(self) -> int:
@@ -100,10 +105,10 @@ class Device(Settings):
             )
         if not self.host_pages:
             raise InputError("this geometry leaves the host no pages. Lower `spare_percent` or add blocks.")
-        if self.blocks_per_die < self.reserve_blocks + 2:
+        if self.blocks_per_die < self.reserve + 2:
             raise InputError(
-                f"a die of {self.blocks_per_die} blocks cannot keep {self.reserve_blocks} in reserve and "
-                f"collect garbage. Raise `blocks_per_die` to at least {self.reserve_blocks + 2}."
+                f"a die of {self.blocks_per_die} blocks cannot keep {self.reserve} in reserve and "
+                f"collect garbage. Raise `blocks_per_die` to at least {self.reserve + 2}."
             )
         if self.retire_at_cycles is not None and self.retire_at_cycles <= self.pe_cycles:
             raise InputError("every block would start retired. Raise `retire_at_cycles` above `pe_cycles`.")
