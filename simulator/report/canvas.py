@@ -44,7 +44,7 @@ class Canvas:
         shown = titles[:_MOST_PANELS]
         if len(shown) < len(titles):
             title += f" (the first {len(shown)} of {len(titles)} panels)"
-        columns = 1 if len(shown) == 1 else 2 if len(shown) < 5 else 3
+        columns = 2 if len(shown) == 4 else min(len(shown), 3)
         rows = math.ceil(len(shown) / columns)
         self._size = (7.2, 4.7) if len(shown) == 1 else (3.9 * columns + 0.4, 2.9 * rows + 1.0)
         self.figure = Figure(self._size, layout="constrained")
@@ -54,6 +54,7 @@ class Canvas:
             first = self.panels[0] if self.panels else None
             panel = self.figure.add_subplot(rows, columns, place + 1, sharex=first, sharey=first)
             panel.set_title(textwrap.fill(heading, 70 if len(shown) == 1 else 38), loc="left", color=GREY)
+            panel.locator_params(axis="x", nbins=4 if len(shown) > 1 else 8)
             self.panels.append(panel)
 
     def look(self, decoder: str) -> dict[str, Any]:

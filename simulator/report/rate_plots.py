@@ -20,12 +20,15 @@ def failure_plot(results: Results) -> Figure:
     )
     floor = min(row["failure_rate"] or row["failure_high"] for row in rated(results.rows)) / 2.5
     for panel, rows in zip(canvas.panels, panels, strict=False):
-        for (decoder,), curve in grouped(rows, ["decoder"]).items():
+        curves = grouped(rows, ["decoder"])
+        for place, ((decoder,), curve) in enumerate(curves.items()):
             look, places = canvas.look(decoder), _places(canvas, curve, axis)
             rate, low, high = (_column(curve, f"failure_{part}") for part in ("rate", "low", "high"))
             if not rate.all():
-                panel.plot(places, np.where(rate > 0, rate, high), ":", color=look["color"], linewidth=1)
-                panel.plot(places[rate == 0], high[rate == 0], "v", color=look["color"], fillstyle="none")
+                # Bounds often coincide, so earlier ones are larger.
+                _draw_bounds(
+                    panel, places, rate, high, look["color"], size=14 - 9 * (place + 1) / len(curves)
+                )
                 canvas.explain("no failures: upper bound", marker="v", fillstyle="none")
             seen = np.where(rate > 0, 1, np.nan)
             _draw_curve(panel, places, rate * seen, low * seen, high * seen, look)
@@ -97,6 +100,19 @@ def _finish_sweep(canvas: Canvas, results: Results, axis: str | None, y_title: s
             canvas.explain(f"limit 1 - R·H/L: {results.limit['peb']:.1f}%", linestyle="-.", linewidth=1)
         label_plainly(panel.xaxis, lambda value: number(value, 3 if abs(value) >= 1000 else 4))
     return canvas.finish(axis_title(axis), y_title)
+
+
+def _draw_bounds(
+    panel: Axes, places: np.ndarray, rate: np.ndarray, high: np.ndarray, colour: str, size: float
+) -> None:
+    """Dots join a bound to its neighbours, but not to a lower rate, which would look like a fall."""
+    level = np.where(rate > 0, rate, high)
+    for step in (slice(at, at + 2) for at in range(rate.size - 1)):
+        if rate[step][level[step].argmin()] == 0:
+            panel.plot(places[step], level[step], ":", color=colour, linewidth=1.3)
+    panel.plot(
+        places[rate == 0], high[rate == 0], "v", color=colour, markerfacecolor="white", markersize=size
+    )
 
 
 def _draw_curve(

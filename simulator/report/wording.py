@@ -11,6 +11,7 @@ _AXIS_TITLES = {
     "peb": "Erased bits (%)",
     "flip_percent": "Flipped bits (%)",
     "pe_cycles": "Program/erase cycles",
+    "refresh_days": "Refresh period (days)",
     "retention_days": "Retention (days)",
 }
 
