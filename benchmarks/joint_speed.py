@@ -21,8 +21,16 @@ def measure(quick):
     model, code, ngram, rng = unerase.Model.default(), Ldpc(), Ngram(), np.random.default_rng(1)
     stock, frames = Stock(Material(model, brown_for_reporting(), False), code), 100 if quick else 1000
     matrix = code.systematic.matrix
-    checks = scipy.sparse.csc_matrix((np.ones(matrix.check.size, np.uint8), matrix.check.astype(int), matrix.first_edge))
-    peer = BpDecoder(checks.tocsr(), error_rate=0.1, max_iter=50, bp_method="product_sum", input_vector_type="received_vector")
+    checks = scipy.sparse.csc_matrix(
+        (np.ones(matrix.check.size, np.uint8), matrix.check.astype(int), matrix.first_edge)
+    )
+    peer = BpDecoder(
+        checks.tocsr(),
+        error_rate=0.1,
+        max_iter=50,
+        bp_method="product_sum",
+        input_vector_type="received_vector",
+    )
 
     def by_peer(llr):
         peer.update_channel_probs(np.where(llr == 0, 0.5, 1e-9))
@@ -43,12 +51,16 @@ def measure(quick):
     for turn in range(-1, ROUNDS):
         written = [stock[turn * frames // ROUNDS + index] for index in range(frames // ROUNDS)]
         for row, (_, peb, decode, _) in enumerate(work):
-            reads = [frozen(to_llr(one.codeword) * (rng.random(code.stored_bits) >= peb / 100)) for one in written]
+            reads = [
+                frozen(to_llr(one.codeword) * (rng.random(code.stored_bits) >= peb / 100)) for one in written
+            ]
             began = time.process_time()
             answers = [decode(llr) for llr in reads]
             if turn >= 0:
                 seconds[row] += time.process_time() - began
-                recovered[row] += sum(bits is not None and one.equals(bits) for one, bits in zip(written, answers, strict=True))
+                recovered[row] += sum(
+                    bits is not None and one.equals(bits) for one, bits in zip(written, answers, strict=True)
+                )
     return [
         {
             "decoder": name,

@@ -47,8 +47,12 @@ def server_log(lines=4000):
 def unlike_texts():
     return {
         "news (Brown's reportage)": brown_for_reporting(NEWS_DOCUMENTS),
-        "a manual (Python's `pydoc` topics)": "\n".join(__import__("pydoc_data.topics").topics.topics.values()).encode(),
-        "source code (Python's `asyncio`)": b"".join(path.read_bytes() for path in sorted(LIBRARY.glob("asyncio/*.py"))),
+        "a manual (Python's `pydoc` topics)": "\n".join(
+            __import__("pydoc_data.topics").topics.topics.values()
+        ).encode(),
+        "source code (Python's `asyncio`)": b"".join(
+            path.read_bytes() for path in sorted(LIBRARY.glob("asyncio/*.py"))
+        ),
         "a generated server log": server_log(),
         "Hindi, with the English model": read_text("nltk:indian/hindi"),
     }

@@ -66,7 +66,9 @@ class Peer:
             chain.add_arc(word + 1, pynini.Arc(0, 0, -math.log(pairs.rest[word]), 0))
         _, first, second, count = lexicon.pairs[:, lexicon.pairs[0] == 1]
         costs = -np.log((count - 0.8) * pairs.per_count[first] + pairs.rest[first] * pairs.novelty[second])
-        for source, word, cost in zip((first + 1).tolist(), (second + 1).tolist(), costs.tolist(), strict=True):
+        for source, word, cost in zip(
+            (first + 1).tolist(), (second + 1).tolist(), costs.tolist(), strict=True
+        ):
             chain.add_arc(source, pynini.Arc(word, word, cost, word))
         return chain.arcsort("ilabel")
 
@@ -77,7 +79,9 @@ def damaged(model, text, rng):
     for start, end in boundaries.words:
         llr[start:end] *= rng.random(end - start) >= 0.3
     llr = frozen(llr)
-    return bits, unerase.Read(llr, llr, model, SectorFormat(bits.size, True), boundaries, {}, wants_confidence=False)
+    return bits, unerase.Read(
+        llr, llr, model, SectorFormat(bits.size, True), boundaries, {}, wants_confidence=False
+    )
 
 
 def timed(decode, cases):
@@ -101,7 +105,9 @@ def measure(quick):
     for name in ("hmm2", "bcjr-most-probable"):
         decoder = unerase.Registry.discover().create("decoder", name)
         for unit, cases in ((f"a page of {SENTENCES_A_PAGE}", pages), ("a sentence", sentences)):
-            runs.append((name, unit, *timed(lambda read, one=decoder: unerase.repair_by(one, read).bits, cases)))
+            runs.append(
+                (name, unit, *timed(lambda read, one=decoder: unerase.repair_by(one, read).bits, cases))
+            )
     return [
         {
             "decoder": name,

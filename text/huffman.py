@@ -20,6 +20,7 @@ class CodeTable(NamedTuple):
 
     length: Ints  # [byte]; 0 if the code lacks that byte
     bits: Bits  # [byte, place]
+    packed: Ints  # [byte]: the same bits, the first lowest
     child: Ints  # [node, bit]: a node, or ~byte at a leaf; the root is 0
 
 
@@ -87,11 +88,14 @@ def _is_complete_prefix_code(codewords: dict[int, str]) -> bool:
 
 def _tabulate(codewords: dict[int, str]) -> CodeTable:
     table = CodeTable(
-        np.zeros(256, np.int32), np.zeros((256, LONGEST_CODEWORD + 1), np.uint8), np.zeros((256, 2), np.int32)
+        np.zeros(256, np.int32),
+        np.zeros((256, LONGEST_CODEWORD + 1), np.uint8),
+        np.zeros(256, np.int32),
+        np.zeros((256, 2), np.int32),
     )
     nodes = {"": 0}
     for byte, word in codewords.items():
-        table.length[byte] = len(word)
+        table.length[byte], table.packed[byte] = len(word), int(word[::-1], 2)
         for place, bit in enumerate(word):
             table.bits[byte, place] = int(bit)
             prefix = word[: place + 1]

@@ -1,11 +1,15 @@
 """Between log-likelihood ratios and the weights that searches multiply."""
 
 import math
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from unerase.text.bits import BEYOND_DOUBT, Floats, Llr
-from unerase.text.jit import inlined, kernel, loop
+from unerase.text.jit import inlined, kernel, loop, lowest_bit
+
+Masks: TypeAlias = NDArray[np.uint32]
 
 STRONGEST_OPINION = 10.0
 """A pruned search can lose the truth and be sure of a wrong bit, so what it adds to an LLR is clipped."""
@@ -34,15 +38,45 @@ def doubt(llr: float) -> float:
     return 1.0 if llr == 0 else math.exp(-abs(llr))
 
 
+class Evidence(NamedTuple):
+    """A read, arranged so that a codeword is weighed by looking only at the bits where it disagrees."""
+
+    doubt: Floats  # [position]
+    # [position]: masks of the 32 bits from there on, the first lowest.
+    ones: Masks  # 1 is the likelier value
+    read: Masks  # not erased
+    unsure: Masks  # not certain
+
+
 @kernel
-def bit_weights(llr: Llr) -> Floats:
-    """[position, value]: 1 for the likelier value of each bit, and less for the other."""
-    weights = np.empty((llr.size, 2))
-    for position in range(llr.size):
-        other = doubt(llr[position])
-        weights[position, 0] = other if llr[position] < 0 else 1.0
-        weights[position, 1] = 1.0 if llr[position] < 0 else other
-    return weights
+def gather_evidence(llr: Llr) -> Evidence:
+    size = llr.size + 1
+    found = Evidence(
+        np.empty(size), np.empty(size, np.uint32), np.empty(size, np.uint32), np.empty(size, np.uint32)
+    )
+    ones = read = unsure = graded = 0
+    for position in range(np.uint64(llr.size)):
+        found.doubt[position] = llr[position] == 0
+        graded += (llr[position] != 0) & (abs(llr[position]) < BEYOND_DOUBT)
+    for position in range(llr.size if graded else 0):
+        found.doubt[position] = doubt(llr[position])
+    for back in range(llr.size):
+        position = np.uint64(llr.size - 1 - back)
+        found.ones[position] = ones = 2 * ones + (llr[position] < 0)
+        found.read[position] = read = 2 * read + (llr[position] != 0)
+        found.unsure[position] = unsure = 2 * unsure + (abs(llr[position]) < BEYOND_DOUBT)
+    return found
+
+
+@inlined
+def likelihood(evidence: Evidence, position: int, bits: int, length: int) -> float:
+    """Of `length` bits, the first lowest, relative to the likeliest that could stand at `position`."""
+    against = np.uint64((bits ^ evidence.ones[position]) & evidence.read[position] & ((1 << length) - 1))
+    weight = 1.0
+    while against:
+        weight *= evidence.doubt[position + lowest_bit(against)]
+        against &= against - np.uint64(1)
+    return weight
 
 
 @inlined

@@ -6,10 +6,10 @@ import numpy as np
 
 from unerase.text.bits import ERASED, Bits, Floats, Ints, Llr, frozen
 from unerase.text.huffman import LONGEST_CODEWORD, CodeTable, HuffmanCode
-from unerase.text.jit import helper, inlined, kernel
+from unerase.text.jit import helper, inlined, kernel, lowest_bit, signed
 from unerase.text.model.predictor import Predictor
 from unerase.text.search.beam import END, Lattice, Problem, search
-from unerase.text.search.evidence import STRONGEST_OPINION, bit_weights, updated
+from unerase.text.search.evidence import STRONGEST_OPINION, Evidence, gather_evidence, likelihood, updated
 from unerase.text.search.trellis import best_path, posteriors, without_unlikely
 from unerase.text.sector import SectorFormat
 from unerase.text.tokens import Boundaries
@@ -45,12 +45,11 @@ def build_lattice(
     At most `width` contexts survive at each bit, and none that is `beam` times as likely as the best or less.
     `lead` is text that is known to come before.
     """
-    weights = bit_weights(frozen(llr))
     limits = _NO_LIMITS if boundaries is None else _limits(boundaries.words, sector.capacity)
-    endings = _endings(weights, sector.capacity, sector.length_bits, beam * beam)
-    return search(
-        predictor, Problem(code.table, weights, endings, limits, np.frombuffer(lead, np.uint8)), width, beam
-    )
+    evidence = gather_evidence(frozen(llr))
+    endings = _endings(evidence, sector.capacity, sector.length_bits, beam * beam)
+    problem = Problem(code.table, evidence, endings, limits, np.frombuffer(lead, np.uint8))
+    return search(predictor, problem, width, beam)
 
 
 def read_lattice(
@@ -72,17 +71,17 @@ def _limits(words: Ints, capacity: int) -> Ints:
 
 
 @kernel
-def _endings(weights: Floats, capacity: int, length_bits: int, least: float) -> Floats:
+def _endings(evidence: Evidence, capacity: int, length_bits: int, least: float) -> Floats:
     """For each length, how well the padding and the length field fit it."""
     endings = np.zeros(capacity + 1)
     padding = 1.0
     for length in range(capacity, -1 if length_bits else capacity - 1, -1):
         fit = padding
         for place in range(length_bits):
-            fit *= weights[capacity + place, (length >> (length_bits - 1 - place)) & 1]
+            fit *= likelihood(evidence, capacity + place, length >> (length_bits - 1 - place), 1)
         if fit > least:
             endings[length] = fit if capacity - length < LONGEST_CODEWORD else fit * _SHORT_SECTOR
-        padding *= weights[max(length - 1, 0), 0]
+        padding *= likelihood(evidence, max(length - 1, 0), 0, 1)
         if padding <= least:
             break
     return endings
@@ -92,64 +91,83 @@ def _endings(weights: Floats, capacity: int, length_bits: int, least: float) -> 
 def _read(
     lattice: Lattice, code: CodeTable, capacity: int, length_bits: int, llr: Llr, limit: float
 ) -> tuple[Bits, Llr, Ints, Lattice]:
-    weights = bit_weights(llr)
+    evidence = gather_evidence(llr)
     label_weight = np.empty(lattice.start.size)
-    _weigh_labels(lattice, code, weights, _endings(weights, capacity, length_bits, 1e-100), label_weight)
+    _weigh_labels(lattice, code, evidence, _endings(evidence, capacity, length_bits, 1e-100), label_weight)
     of_label, of_edge = posteriors(lattice.trellis, label_weight)
-    votes = np.zeros((llr.size, 2))
-    _vote(lattice, code, capacity, length_bits, of_label, votes)
-    posterior, bits = np.empty(llr.size, np.float32), np.empty(llr.size, np.uint8)
-    for position in range(llr.size):
-        posterior[position] = updated(llr[position], votes[position, 0], votes[position, 1], limit)
-        bits[position] = ERASED if llr[position] == 0 else llr[position] < 0
+    votes, posterior = np.zeros((llr.size, 2)), llr.copy()
+    _vote(lattice, code, evidence, capacity, length_bits, of_label, votes)
+    for start in range(0, llr.size, 32):
+        unsure = np.uint64(evidence.unsure[start])
+        while unsure:
+            position = start + lowest_bit(unsure)
+            posterior[position] = updated(llr[position], votes[position, 0], votes[position, 1], limit)
+            unsure &= unsure - np.uint64(1)
 
-    trimmed = without_unlikely(lattice.trellis, of_edge, _NEGLIGIBLE)
-    path = best_path(trimmed, label_weight)
-    starts = np.empty(path.size, np.int32)
-    for index, label in enumerate(path):
-        starts[index] = start = lattice.start[label]
-        for place in range(_span(lattice, code, capacity + length_bits, label)):
-            bits[start + place] = _bit(lattice, code, capacity, length_bits, label, place)
-    return bits, posterior, starts, Lattice(trimmed, lattice.start, lattice.byte)
+    trimmed = Lattice(without_unlikely(lattice.trellis, of_edge, _NEGLIGIBLE), lattice.start, lattice.byte)
+    path = best_path(trimmed.trellis, label_weight)
+    bits, starts = np.empty(llr.size + LONGEST_CODEWORD, np.uint8), np.empty(path.size, np.int32)
+    _spell(lattice, code, capacity, length_bits, path, bits, starts)
+    for position in range(np.uint64(capacity + length_bits if path.size else 0), np.uint64(llr.size)):
+        bits[position] = ERASED if llr[position] == 0 else llr[position] < 0
+    return bits[: llr.size], posterior, starts, trimmed
 
 
 @helper
 def _weigh_labels(
-    lattice: Lattice, code: CodeTable, weights: Floats, endings: Floats, weighed: Floats
+    lattice: Lattice, code: CodeTable, evidence: Evidence, endings: Floats, weights: Floats
 ) -> None:
-    for label in range(weighed.size):
+    for label in range(weights.size):
         start, byte = lattice.start[label], lattice.byte[label]
         if byte == END:
-            weighed[label] = endings[start]
-            continue
-        weight = 1.0
-        for place in range(code.length[byte]):
-            weight *= weights[start + place, code.bits[byte, place]]
-        weighed[label] = weight
+            weights[label] = endings[start]
+        else:
+            weights[label] = likelihood(evidence, start, signed(code.packed[byte]), signed(code.length[byte]))
 
 
 @helper
 def _vote(
-    lattice: Lattice, code: CodeTable, capacity: int, length_bits: int, of_label: Floats, votes: Floats
+    lattice: Lattice,
+    code: CodeTable,
+    evidence: Evidence,
+    capacity: int,
+    length_bits: int,
+    of_label: Floats,
+    votes: Floats,
 ) -> None:
+    """Add each label's probability to the values that it gives the bits that are not certain."""
     for label in range(of_label.size):
-        if of_label[label] > 1e-15:
-            for place in range(_span(lattice, code, capacity + length_bits, label)):
-                bit = _bit(lattice, code, capacity, length_bits, label, place)
-                votes[lattice.start[label] + place, bit] += of_label[label]
+        start, byte = lattice.start[label], lattice.byte[label]
+        if of_label[label] < 1e-15:
+            continue
+        if byte == END:
+            for position in range(start, capacity + length_bits):
+                votes[position, _bit_after_text(capacity, length_bits, start, position)] += of_label[label]
+            continue
+        unsure = np.uint64(evidence.unsure[start] & ((1 << code.length[byte]) - 1))
+        while unsure:
+            place = lowest_bit(unsure)
+            votes[start + place, (code.packed[byte] >> place) & 1] += of_label[label]
+            unsure &= unsure - np.uint64(1)
+
+
+@helper
+def _spell(
+    lattice: Lattice, code: CodeTable, capacity: int, length_bits: int, path: Ints, bits: Bits, starts: Ints
+) -> None:
+    for index in range(path.size):
+        start, byte = lattice.start[path[index]], lattice.byte[path[index]]
+        starts[index] = start
+        if byte == END:
+            for position in range(start, capacity + length_bits):
+                bits[position] = _bit_after_text(capacity, length_bits, start, position)
+        else:
+            # A copy of fixed size needs no branch, and the next byte overwrites the excess.
+            for place in range(np.uint64(LONGEST_CODEWORD + 1)):
+                bits[np.uint64(start) + place] = code.bits[byte, place]
 
 
 @inlined
-def _span(lattice: Lattice, code: CodeTable, crc_start: int, label: int) -> int:
-    """How many bits a label speaks for. An ending speaks for the padding and the length field."""
-    byte = lattice.byte[label]
-    span: int = crc_start - lattice.start[label] if byte == END else code.length[byte]
-    return span
-
-
-@inlined
-def _bit(lattice: Lattice, code: CodeTable, capacity: int, length_bits: int, label: int, place: int) -> int:
-    start, byte = lattice.start[label], lattice.byte[label]
-    if byte != END:
-        return int(code.bits[byte, place])
-    return 0 if start + place < capacity else int(start >> (capacity + length_bits - 1 - start - place)) & 1
+def _bit_after_text(capacity: int, length_bits: int, length: int, position: int) -> int:
+    """Padding, then the length field."""
+    return 0 if position < capacity else (length >> (capacity + length_bits - 1 - position)) & 1
