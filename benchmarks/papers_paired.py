@@ -1,6 +1,6 @@
 """The companion papers' decoders against word-count at 30% erasures, by the paired test on Brown"""
 
-from papers_words import NEW
+from papers_words import NEW, tested
 
 from unerase import Scenario, run
 from unerase.simulator.results.statistics import exact_interval
@@ -20,7 +20,6 @@ def measure(quick: bool) -> list[dict]:
     for unit, settings in UNITS.items():
         scenario = Scenario(decoders=["word-count", *NEW], stop={"trials": 50 if quick else 1500}, **settings)
         results = run(scenario, workers=1)
-        print(results.pairs[0])
         for row in results:
             recovered = row["trials"] - row["failures"]
             low, high = exact_interval(recovered, row["trials"])
@@ -28,7 +27,7 @@ def measure(quick: bool) -> list[dict]:
                 {
                     "Unit": unit,
                     "Decoder": row["decoder"],
-                    "Recovered, %": f"{100 * recovered / row['trials']:.1f} ({100 * low:.1f} to {100 * high:.1f})",
+                    "Recovered": f"{recovered / row['trials']:.1%} ({low:.1%} to {high:.1%})",
                     "Only it / only word-count": _paired(results.pairs, row["decoder"], "word-count"),
                     "Only it / only correlation": _paired(results.pairs, row["decoder"], "correlation"),
                 }
@@ -40,5 +39,5 @@ def _paired(pairs: list[dict], decoder: str, rival: str) -> str:
     for pair in pairs:
         alone = {pair["first"]: pair["only_first"], pair["second"]: pair["only_second"]}
         if alone.keys() == {decoder, rival}:
-            return f"{alone[decoder]} / {alone[rival]}, p = {pair['p_value']:.1g}"
+            return tested(alone[decoder], alone[rival])
     return "-"

@@ -83,7 +83,12 @@ def versus(wrong: list[np.ndarray], other: list[np.ndarray]) -> str:
     """The sign test over sectors."""
     lead = np.array([theirs.sum() - ours.sum() for ours, theirs in zip(wrong, other, strict=True)])
     better, worse = int((lead > 0).sum()), int((lead < 0).sum())
-    return f"{better} / {worse}, p = {paired_p_value(better, worse):.1g}"
+    return tested(better, worse)
+
+
+def tested(better: int, worse: int) -> str:
+    chance = paired_p_value(better, worse)
+    return f"{better} / {worse}, " + (f"p = {chance:.1g}" if chance > 1e-9 else "p < 1e-9")
 
 
 def label(spec: Any) -> str:

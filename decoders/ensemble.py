@@ -1,6 +1,7 @@
 """Ensembles of any decoders (Angle, Mishra and Sharma, sections 3.6 and 3.7)."""
 
 from abc import abstractmethod
+from typing import ClassVar, Self
 
 import numpy as np
 from pydantic import Field
@@ -20,6 +21,8 @@ _UNANIMOUS = 8.0
 class Ensemble(Decoder):
     """Lets each member repair the read, takes each word from one of them, and flags the doubtful words."""
 
+    needs_boundaries: ClassVar[bool] = True  # with the default members
+
     members: list[AnyDecoder] = Field(
         [Correlation(), Interpolated(), NoisyChannel()], min_length=2, max_length=16
     )
@@ -27,6 +30,9 @@ class Ensemble(Decoder):
 
     def wants_boundaries(self) -> bool:
         return any(member.wants_boundaries() for member in self.members)
+
+    def without_boundaries(self) -> Self:
+        return self.model_copy(update={"members": [member.without_boundaries() for member in self.members]})
 
     def decode(self, read: Read) -> Repair:
         repairs = self.consult(read)

@@ -16,5 +16,5 @@ class Interpolated(NearWords):
 
     def weigh(self, read: Read, found: Candidates) -> Floats:
         model = read.model
-        weight = model.file.description.get("interpolation", 0.5) if self.weight is None else self.weight
+        weight = model.file.description["interpolation"] if self.weight is None else self.weight
         return interpolated_posteriors(model.derive(bigram), model.derive(tag_model), found, float(weight))

@@ -1,12 +1,13 @@
 """What the decoders that allow for flips have in common: all but how they weigh a word in its context."""
 
 from abc import abstractmethod
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
+from unerase.decoders.drafting import revise_draft
 from unerase.plugins import Decoder, Read, Repair
 from unerase.text.bits import Bits, Floats, Llr
 from unerase.text.search import Candidates, letter_trigrams, likeliest, over_bits, price_as_read, shortlist
@@ -19,12 +20,23 @@ class NearWords(Decoder):
 
     flips: int = Field(3, ge=0, le=8)
     """The most flipped bits to allow for in one word."""
+    find_boundaries: bool = False
+    """Work out where the words are, as on a real device, instead of being told. This is far slower."""
+
+    def wants_boundaries(self) -> bool:
+        return not self.find_boundaries
+
+    def without_boundaries(self) -> Self:
+        return self.model_copy(update={"find_boundaries": True})
 
     @abstractmethod
     def weigh(self, read: Read, found: Candidates) -> Floats:
         """Each candidate's probability."""
 
     def decode(self, read: Read) -> Repair:
+        return revise_draft(read, self._decode_words) if read.boundaries is None else self._decode_words(read)
+
+    def _decode_words(self, read: Read) -> Repair:
         model, found = read.model, read.candidates(self.flips)
         letters = model.derive(letter_trigrams).letters
         intact = price_as_read(letters, model.huffman.table, read.tokens, read.raw, read.llr, found)

@@ -1,4 +1,4 @@
-"""Spelling correction as a noisy channel (Kernighan, Church and Gale), with flipped bits for typing slips."""
+"""Spelling correction as a noisy channel (Kernighan et al.), with flipped bits for typing slips."""
 
 from unerase.decoders.near_words import NearWords
 from unerase.plugins import Read

@@ -11,6 +11,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from unerase.decoders.detector import WEIGHTS, features, forward
+from unerase.decoders.ensemble import Average
 from unerase.decoders.panel import Panel
 from unerase.plugins import Read, Registry
 from unerase.text.bits import flip_strength, frozen, to_llr
@@ -28,6 +29,7 @@ ENSEMBLES = [
     {"members": ["word-count", "hmm2", "bcjr-most-probable"]},
     {"members": ["hmm2", "correlation", "interpolated"]},
     {"members": ["noisy-channel", "correlation"]},
+    {"members": [member.without_boundaries() for member in Average().members]},
     {"members": [{"name": "ngram", "effort": 1}, "correlation", "noisy-channel"]},
     {"members": [{"name": "ngram", "effort": 1}, {"name": "ngram", "effort": 2}]},
 ]

@@ -25,7 +25,7 @@ class Graph(NamedTuple):
 
 
 def beliefs(graph: Graph) -> Floats:
-    """Each link's probability among all the matchings, by belief propagation (Williams and Lau, 2014)."""
+    """Each link's probability among all the matchings, by belief propagation."""
     odds, free = np.exp(graph.log_odds.clip(max=30)), np.ones(graph.first.size)
     for _ in range(_BELIEF_ROUNDS):
         claim = odds / _rivals(graph.first, odds * free)

@@ -56,7 +56,7 @@ class Seams:
 
 
 def familiar_predictor(fragments: Sequence[bytes], model: Model) -> Predictor:
-    """A name that a seam cuts in two is known from its other mentions. Edges must not vouch for themselves."""
+    """A name that a seam cuts in two is known from other mentions. Edges must not vouch for themselves."""
     insides = sorted({fragment[HEAD_BYTES:-HEAD_BYTES] for fragment in fragments} - {b""})
     insides = insides[:: 1 + sum(map(len, insides)) // _MOST_LEARNT_BYTES]
     return (model.familiar_with(insides) if insides else model).predictor()

@@ -1,6 +1,9 @@
 """The decoders of the companion papers. Sentences in this file are model-written."""
 
+import io
 import itertools
+import json
+from collections import Counter
 from typing import ClassVar
 
 import numpy as np
@@ -15,6 +18,7 @@ from unerase.decoders.ensemble import Average, Vote
 from unerase.decoders.interpolated import Interpolated
 from unerase.decoders.noisy_channel import NoisyChannel
 from unerase.plugins import PluginError
+from unerase.simulator.files.commands import damage, decode, encode
 from unerase.simulator.recovery.doubts import DOUBTFUL, doubt_of, doubtful_words
 from unerase.text.bits import frozen
 from unerase.text.corpora.document import Document
@@ -157,7 +161,7 @@ def test_context_beats_word_counts(model, prose, decoder):
 
 
 def test_interpolation_weight_follows_the_text():
-    """Where word pairs decide, the bigram wins. Where the pairs are new and only tags carry over, the tags do."""
+    """The bigram wins where word pairs recur, and the tags where only they carry over."""
     rng = np.random.default_rng(0)
     names = [bytes(letters) for letters in itertools.permutations(b"aeiou")]
 
@@ -269,7 +273,8 @@ def test_a_scenario_finds_members_in_plugin_files(tmp_path):
         "def unerase_decoders(): return [Zeros]\n"
     )
     (tmp_path / "s.toml").write_text(
-        'decoders = ["zeros", { name = "vote", members = ["zeros", "hmm2", "correlation"] }]\nstop.trials = 5\n'
+        'decoders = ["zeros", { name = "vote", members = ["zeros", "hmm2", "correlation"] }]\n'
+        "stop.trials = 5\n"
     )
     results = run(Scenario.load(tmp_path / "s.toml", plugins=[tmp_path / "mine.py"]), workers=1)
     assert [row["failures"] for row in results] == [5, 0]
@@ -302,6 +307,22 @@ def test_any_bytes_under_any_damage_keep_certain_bits_and_give_probabilities(mod
         repair = repaired(decoder, read)
         assert np.array_equal(repair.bits[certain], read.raw[certain] < 0)
         assert ((repair.doubt > -1e-6) & (repair.doubt <= 1)).all()
+    unaided = repaired(Average().without_boundaries(), read._replace(boundaries=None))
+    assert np.array_equal(unaided.bits[certain], read.raw[certain] < 0)
+
+
+@pytest.mark.parametrize("decoder", ["noisy-channel", "average"])
+def test_decode_runs_them_on_a_real_image(tmp_path, sample, decoder):
+    """An image has no boundaries, and its delimiters are damaged too."""
+    encode(io.BytesIO(sample[:20_000]), tmp_path / "image", ecc="none")
+    damage(tmp_path / "image", tmp_path / "worn", {"name": "flip", "flip_percent": 1})
+    lost = {}
+    for name in ("none", decoder):
+        out, report = tmp_path / "out", tmp_path / "report"
+        decode(tmp_path / "worn", out, decoder=name, flip_rate=0.01, report=report, workers=1)
+        lost[name] = (Counter(sample[:20_000].split()) - Counter(out.read_bytes().split())).total()
+    assert lost[decoder] < 0.1 * lost["none"]
+    assert any(json.loads(line)["doubtful"] for line in report.read_text().splitlines())
 
 
 def test_every_decoder_is_in_the_scenario_of_that_name():

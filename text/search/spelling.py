@@ -78,7 +78,7 @@ def price_as_read(
 
 @inlined
 def _as_read(letters: Automaton, code: CodeTable, raw: Llr, llr: Llr, start: int, end: int) -> float:
-    """The probability of the letters that these bits spell, times their likelihood over that of random bits."""
+    """The probability of the letters that these bits spell, times their likelihood over random bits'."""
     worth, node = 1.0, 0
     state = step(letters, 0, letters.rank[_SPACE], 0.0)[1]
     for position in range(start, end):
