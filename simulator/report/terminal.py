@@ -99,10 +99,12 @@ def print_passage(passage: Passage, console: Console) -> None:
 
 def _marked(pieces: Marked) -> Text:
     text = Text()
-    for piece, mark in pieces:
+    for place, (piece, mark) in enumerate(pieces):
+        # What is left of a partly unreadable word needs no second mark.
+        broken = any(other == "lost" for _, other in pieces[max(0, place - 1) : place + 2])
         shown = line(re.sub("[\n\r\t]", " ", piece))
         shown = f"[{shown}]" if mark.startswith("wrong") else shown
-        text.append(shown + "(?)" * mark.endswith("doubtful"), _STYLES.get(mark))
+        text.append(shown + "(?)" * (mark.endswith("doubtful") and not broken), _STYLES.get(mark))
     return text
 
 

@@ -1,5 +1,6 @@
 """A scenario, checked and expanded."""
 
+import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -60,7 +61,7 @@ class Scenario:
         try:
             settings = tomllib.loads(toml)
         except (ValueError, RecursionError) as error:
-            raise InputError(f"{source}: this is not valid TOML: {error}. Mend that line.") from None
+            raise InputError(f"{source}: this is not valid TOML: {error}. {_advice(toml, error)}") from None
         if not settings:
             raise InputError(f"{source}: the file has no settings. `unerase new` prints one to start from.")
         for key, value in _plain(overrides or {}).items():
@@ -87,6 +88,7 @@ class Scenario:
         if registry.problems:
             self._drop_unloadable_decoders(registry)
         try:
+            _refuse_impossible_paths(self.settings)
             self.points = expand(self.settings, {"registry": registry, "folder": folder})
         except (ValidationError, InputError) as error:
             message = explain(error) if isinstance(error, ValidationError) else str(error)
@@ -107,6 +109,23 @@ class Scenario:
         if usable:
             self.settings["decoders"] = usable
             self.problems += missing
+
+
+def _refuse_impossible_paths(settings: dict[str, Any]) -> None:
+    """An empty path would mean the scenario's whole folder."""
+    for key in ("text", "model"):
+        if isinstance(path := settings.get(key), str) and (not path.strip() or "\0" in path):
+            raise InputError(f"{key}: {path!r} is not a name or a path. Give one, or remove the key.")
+
+
+def _advice(toml: str, error: Exception) -> str:
+    """The line is shown with escapes, because curly quotes and no-break spaces look like the real thing."""
+    found = re.search(r"at line (\d+)", str(error))
+    if found is None:
+        return "Look for a bracket or a quote that is not closed."
+    line = toml.split("\n")[int(found[1]) - 1]
+    hint = ", with plain spaces and straight quotes" * (not line.isascii())
+    return f"Mend {line[:80]!a}{hint}."
 
 
 def _plain(value: Any) -> Any:

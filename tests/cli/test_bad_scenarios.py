@@ -11,6 +11,7 @@ MANY = str(list(range(50)))
         ('text = "missing.txt"', ["missing.txt", "No such file"]),
         ('text = "empty.txt"', ["empty.txt", "is empty"]),
         ('decoders = ["hmm22"]', ["s.toml", "'hmm22'", "Did you mean 'hmm2'?"]),
+        ('text = ""', ["s.toml: text", "not a name or a path"]),
         ("sead = 1", ["s.toml", "'sead'", "Did you mean 'seed'?"]),
         ('decoders = [{ name = "ngram", efort = 2 }]', ["decoders[0]", "Did you mean 'effort'?"]),
         ("[stop]\ntrails = 5", ["stop", "Did you mean 'trials'?"]),
@@ -23,6 +24,7 @@ MANY = str(list(range(50)))
         ("channel = { peb = 5 }", ["channel", "name"]),
         ("seed = 1\ndecoders = [none]", ["s.toml", "not valid TOML", "line 2"]),
         ("seed = " + "9" * 5000, ["s.toml", "not valid TOML"]),
+        ("seed =\xa01", ["line 1", "seed =\\xa01", "plain spaces"]),
         ("", ["s.toml", "no settings"]),
         ("stop = { trials = 0 }", ["stop.trials: ", "1"]),
         ("stop = { trials = 1e15 }", ["stop.trials: ", "10000000000"]),
@@ -39,7 +41,7 @@ MANY = str(list(range(50)))
 )
 def test_a_bad_scenario_gets_a_short_message_and_status_2(command, toml, words):
     Path("empty.txt").touch()
-    Path("s.toml").write_text(toml)
+    Path("s.toml").write_text(toml, encoding="utf-8")
     ran = command("run", "s.toml", "--out", "out")
     assert (ran.status, ran.out) == (2, "")
     assert [word for word in words if word not in ran.err] == []
