@@ -36,6 +36,8 @@ class Seams:
 
     def __init__(self, fragments: Sequence[bytes], predictor: Predictor, depth: int) -> None:
         self._fragments, self._predictor, self._scratch = fragments, predictor, make_scratch(predictor)
+        # Then either the text was cut between lines, or whatever saved the fragments added the breaks.
+        self._all_end_lines = all(fragment.endswith(b"\n") for fragment in fragments)
         self._heads = _sorted_heads([fragment[:depth] for fragment in fragments], depth)
         _read_alone(predictor, self._scratch, self._heads)
         # Text usually does better than no context at all, so the yardstick is text that ends at random.
@@ -46,7 +48,12 @@ class Seams:
 
     def after(self, fragment: int, wanted: Mask | None = None) -> Floats:
         """For each fragment, as the successor of this one. Those that are not wanted score as hopeless."""
-        score: Floats = self.gains(self._fragments[fragment][-_TAIL_BYTES:], wanted) - self._usual
+        tail = self._fragments[fragment][-_TAIL_BYTES:]
+        gains = self.gains(tail, wanted)
+        if self._all_end_lines:
+            bare = tail.removesuffix(b"\n").removesuffix(b"\r")
+            gains = np.logaddexp(gains, self.gains(bare, wanted)) - np.log(2)
+        score: Floats = gains - self._usual
         return score
 
     def gains(self, tail: bytes, wanted: Mask | None = None) -> Floats:

@@ -67,6 +67,12 @@ def test_hard_wrapped_crlf_text_with_curly_quotes_is_put_back(model, brown):
     assert right_links(cut("\r\n".join(lines).replace("'", "’").encode()), model)[0].mean() > 0.9
 
 
+@pytest.mark.parametrize("ending", [b"\n", b"\r\n"])
+def test_a_line_break_added_to_every_fragment_does_not_hide_the_seams(model, brown, ending):
+    text = b"\n".join(document.text for document in read_documents(f"{brown}/ca")[:5])
+    assert right_links([fragment + ending for fragment in cut(text)], model)[0].mean() > 0.9
+
+
 @given(
     st.lists(
         st.binary(max_size=80) | st.sampled_from([b"", b" \n", b"the cat sat on the mat " * 3]), max_size=8
