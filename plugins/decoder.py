@@ -1,7 +1,7 @@
 """The contract for decoders."""
 
 from abc import abstractmethod
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -88,6 +88,10 @@ class Decoder(Plugin):
     def wants_boundaries(self) -> bool:
         """Override this where the need depends on options."""
         return self.needs_boundaries
+
+    def without_boundaries(self) -> Self:
+        """This decoder as it reads a real image. Override this if it can find boundaries for itself."""
+        return self
 
 
 def repair_by(decoder: Decoder, read: Read) -> Repair:

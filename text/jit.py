@@ -28,11 +28,11 @@ def loop(function: Function) -> Function:
 
     It runs without reference counting, which otherwise dominates any loop over a tuple of arrays.
     """
-    return _compiled(function, cache=True, nogil=True, _nrt=False)
+    return _compiled(function, cache=True, nogil=True, _nrt=False, forceinline=True)
 
 
 def helper(function: Function) -> Function:
-    """A `loop` that only other kernels call. With no bridge to Python, it compiles sooner."""
+    """A `loop` that only kernels may call: it compiles sooner, and would crash a caller in Python."""
     return _compiled(function, _nrt=False, no_cpython_wrapper=True)
 
 

@@ -85,11 +85,11 @@ class Ldpc(Code):
             matrix, order, parity._replace(pivots=np.argsort(order)[parity.pivots].astype(np.int32))
         )
 
-    @property
+    @cached_property
     def stored_bits(self) -> int:
         return self.bits if self.alist is None and self.packed is None else self.systematic.order.size
 
-    @property
+    @cached_property
     def payload_bits(self) -> int:
         constructed = self.alist is None and self.packed is None
         return self.stored_bits - (self._checks() if constructed else self.systematic.parity.pivots.size)

@@ -36,6 +36,7 @@ def repair_sectors(
     bar: Progress,
 ) -> Iterator[Repaired]:
     """Each sector in order. The result does not depend on the number of workers."""
+    decoder = decoder.without_boundaries()
     if decoder.wants_boundaries():
         raise InputError(
             f"the decoder {decoder.name!r} needs word boundaries, which a real image does not have. "

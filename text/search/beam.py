@@ -187,7 +187,7 @@ def _expand(
 
 @inlined
 def _find_fits(work: _Work, problem: Problem, position: int, last: int, least: float) -> int:
-    """Walk the Huffman tree along the read, taking a bit's other value too while its likelihood is over `least`."""
+    """Walk the Huffman tree along the read, and against it while the likelihood stays over `least`."""
     limit = problem.limits[position] if problem.limits.size else last
     room, in_word = min(abs(limit), last) - position, limit < 0
     ones, unsure = problem.evidence.ones[position], problem.evidence.unsure[position]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from unerase.text.bits import BEYOND_DOUBT, Bits, Floats, Ints, Keys, Llr
-from unerase.text.jit import helper, inlined, kernel, lowest_bit, popcount
+from unerase.text.jit import helper, inlined, kernel, loop, lowest_bit, popcount
 from unerase.text.model.model import Model
 from unerase.text.search.evidence import doubt, updated
 
@@ -122,7 +122,7 @@ def bit_posteriors(words: Dictionary, tokens: Ints, found: Candidates, probabili
     return posterior
 
 
-@inlined
+@loop
 def odds_of_bit(
     words: Dictionary, found: Candidates, probability: Floats, token: int, place: int
 ) -> tuple[float, float]:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unerase.text.bits import Floats, Ints
-from unerase.text.jit import helper, inlined, kernel
+from unerase.text.jit import helper, kernel, loop
 from unerase.text.model.model import Model
 from unerase.text.model.table import Table, look_up, make_table
 from unerase.text.search.candidates import Candidates
@@ -45,12 +45,12 @@ def bigram(model: Model) -> Bigram:
     )
 
 
-@inlined
+@loop
 def pair_count(model: Bigram, first: int, second: int) -> float:
     return look_up(model.counts, np.uint64((first << 32) + second + 1))
 
 
-@inlined
+@loop
 def following(model: Bigram, first: int, second: int) -> float:
     """P(second | first)."""
     seen = max(pair_count(model, first, second) - _DISCOUNT, 0.0)
