@@ -60,7 +60,7 @@ def announcing_compilation(announce: Callable[[], None]) -> Iterator[None]:
         yield
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         start = context.make_array(array)(context, builder, arguments[0]).data

@@ -9,7 +9,7 @@ from unerase.plugins import Channel, Exposure
 from unerase.plugins.decoder import checked_llr
 from unerase.simulator.device.noise import noise_key
 from unerase.simulator.files.image import ImageReader, Line, write_sector
-from unerase.text.bits import ERASED, decide
+from unerase.text.bits import ERASED, decide, frozen
 from unerase.text.errors import InputError
 
 MOST_SHUFFLED_SECTORS = 5000
@@ -34,13 +34,18 @@ def damage_stream(
     if shuffle:
         check_shuffled_size(reader)
         lines = list(reader)
-        np.random.default_rng(noise_key(seed, "order")).shuffle(lines)  # type: ignore[arg-type]
+        np.random.default_rng(noise_key(seed, "order")).shuffle(lines)
     reader.header.write(image)
     for index, (_, bits) in enumerate(lines):
         if bits is None:
             break
         key = noise_key(seed, index)
-        read = decide(checked_llr(channel.read(bits & 1, wear._replace(key=key, place_key=key)), bits.size))
+        read = decide(
+            checked_llr(
+                channel.read(frozen((bits == 1).view(np.uint8)), wear._replace(key=key, place_key=key)),
+                bits.size,
+            )
+        )
         read[bits == ERASED] = ERASED
         write_sector(image, read)
         if index % 256 == 0:

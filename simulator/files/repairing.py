@@ -78,7 +78,9 @@ class Repairer:
             if recovery.status == Status.VERIFIED:
                 return guesses[-1][0]
         best, _ = (
-            guesses[0] if len(guesses) == 1 else min(guesses, key=lambda guess: self._surprise(*guess, model))
+            guesses[0]
+            if len(guesses) == 1
+            else min(guesses, key=lambda guess: self._surprise(guess[0], guess[1], model))
         )
         return best._replace(risk_left=rescue.verifier.risk_left)
 

@@ -61,10 +61,10 @@ def gather_evidence(llr: Llr) -> Evidence:
     for position in range(llr.size if graded else 0):
         found.doubt[position] = doubt(llr[position])
     for back in range(llr.size):
-        position = np.uint64(llr.size - 1 - back)
-        found.ones[position] = ones = 2 * ones + (llr[position] < 0)
-        found.read[position] = read = 2 * read + (llr[position] != 0)
-        found.unsure[position] = unsure = 2 * unsure + (abs(llr[position]) < BEYOND_DOUBT)
+        at = np.uint64(llr.size - 1 - back)
+        found.ones[at] = ones = 2 * ones + (llr[at] < 0)
+        found.read[at] = read = 2 * read + (llr[at] != 0)
+        found.unsure[at] = unsure = 2 * unsure + (abs(llr[at]) < BEYOND_DOUBT)
     return found
 
 
