@@ -47,7 +47,7 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def simulation(overrides: dict[str, Any]) -> Callable[[], object]:
-    """All that a worker does for `timing`: building the device, making requests, serving and recording them."""
+    """All that a worker does for `timing`: building the device, and making, serving and noting requests."""
     job = prepare(Scenario.load("timing", overrides))
     return lambda: job.work(Drive(0, 0, "none"), Watch())
 

@@ -47,7 +47,7 @@ def measure(quick):
     ]
     model.predictor()
     seconds, recovered = np.zeros(len(work)), np.zeros(len(work), int)
-    # The contenders take turns, so that a busy spell of the machine slows them alike. The first turn warms up.
+    # The contenders take turns, so that a busy spell slows them alike. The first turn warms up.
     for turn in range(-1, ROUNDS):
         written = [stock[turn * frames // ROUNDS + index] for index in range(frames // ROUNDS)]
         for row, (_, peb, decode, _) in enumerate(work):

@@ -1,4 +1,4 @@
-"""Longer codewords at rate 0.93: Brown's sectors recovered, %, by the code alone at 6.5% erasures and with `ngram`"""
+"""Longer codewords at rate 0.93: Brown's sectors recovered, %, alone at PEB 6.5 and with `ngram`"""
 
 from rates import erasures, recovered, run_on
 from texts import brown_for_reporting

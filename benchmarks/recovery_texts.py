@@ -31,12 +31,12 @@ def measure(quick):
         trials, start = 500 if title in looks else 200, text[: 4000 if quick else FILE_BYTES]
         at_20, at_30 = run_on(text, 6 if quick else trials, channel=erasures([20, 30]), decoders=["ngram"])
         passages = [text[at : at + 900] for at in range(0, len(text), len(text) // 200)]
-        size = sum(map(len, passages))
+        size, cost = sum(map(len, passages)), sum(map(model.cost, passages))
         stored = model.huffman.lengths(b"".join(passages)).sum()
         rows.append(
             {
                 "text": title,
-                "bits a byte: model / Huffman": f"{sum(map(model.cost, passages)) / size:.2f} / {stored / size:.2f}",
+                "bits a byte: model / Huffman": f"{cost / size:.2f} / {stored / size:.2f}",
                 "PEB 20": recovered(at_20),
                 "PEB 30": recovered(at_30),
                 f"PEB 30, `decode` of its first {FILE_BYTES // 1000} KB": as_a_file(start, 30),

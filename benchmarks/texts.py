@@ -6,6 +6,7 @@ import sysconfig
 import textwrap
 from functools import cache
 from pathlib import Path
+from pydoc_data.topics import topics
 
 import numpy as np
 
@@ -38,8 +39,10 @@ def server_log(lines=4000):
     hosts = [".".join(map(str, rng.integers(1, 255, 4))) for _ in range(200)]
     pages = ["/", "/login", "/static/app.js", "/api/v2/orders", "/api/v2/items", "/search", "/favicon.ico"]
     return "".join(
-        f"{hosts[rng.zipf(1.3) % 200]} - - [02/Mar/2024:{at // 3600:02}:{at // 60 % 60:02}:{at % 60:02} +0000] "
-        f'"GET {rng.choice(pages)} HTTP/1.1" {rng.choice([200, 200, 200, 304, 404])} {rng.integers(200, 9000)}\n'
+        f"{hosts[rng.zipf(1.3) % 200]} - - "
+        f"[02/Mar/2024:{at // 3600:02}:{at // 60 % 60:02}:{at % 60:02} +0000] "
+        f'"GET {rng.choice(pages)} HTTP/1.1" '
+        f"{rng.choice([200, 200, 200, 304, 404])} {rng.integers(200, 9000)}\n"
         for at in np.cumsum(rng.integers(0, 9, lines))
     ).encode()
 
@@ -47,9 +50,7 @@ def server_log(lines=4000):
 def unlike_texts():
     return {
         "news (Brown's reportage)": brown_for_reporting(NEWS_DOCUMENTS),
-        "a manual (Python's `pydoc` topics)": "\n".join(
-            __import__("pydoc_data.topics").topics.topics.values()
-        ).encode(),
+        "a manual (Python's `pydoc` topics)": "\n".join(topics.values()).encode(),
         "source code (Python's `asyncio`)": b"".join(
             path.read_bytes() for path in sorted(LIBRARY.glob("asyncio/*.py"))
         ),

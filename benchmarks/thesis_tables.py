@@ -25,7 +25,7 @@ def measure(quick):
         max(50 * (row["failure_high"] - row["failure_low"]) for row in results) for results in (seen, unseen)
     ]
     note = (
-        f"{seen.rows[0]['trials']:,} and {unseen.rows[0]['trials']:,} sentences; the 95% intervals are at most "
-        f"±{widest[0]:.1f} and ±{widest[1]:.1f} points. `thesis` took {seconds:.0f} s."
+        f"{seen.rows[0]['trials']:,} and {unseen.rows[0]['trials']:,} sentences; the 95% intervals are "
+        f"at most ±{widest[0]:.1f} and ±{widest[1]:.1f} points. `thesis` took {seconds:.0f} s."
     )
     return [*rows.values(), {"note": note}]

@@ -133,7 +133,10 @@ def _sense(bits: Bits, key: np.uint64, edges: Floats, support: NDArray[np.float3
     lowest, highest = 0.0, 1.0
     usual = np.empty((states, width), np.float32)
     for state in range(states):
-        lowest, highest = max(lowest, edges[state, state * reads]), min(highest, edges[state, state * reads + 1])
+        lowest, highest = (
+            max(lowest, edges[state, state * reads]),
+            min(highest, edges[state, state * reads + 1]),
+        )
         for bit in range(width):
             usual[state, bit] = support[state, state * reads, bit]
     drawn, llr = np.zeros(-(-cells // 8) * 8, np.uint8), np.empty(cells * width, np.float32)

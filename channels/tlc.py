@@ -50,5 +50,7 @@ class Tlc(Channel):
         return frozenset({"pe_cycles", "retention_hours", "reads"})
 
     def caveats(self, exposure: Exposure) -> list[str]:
-        standing = "The defaults of 'tlc' come from research simulators, and were not checked against a paper."
+        standing = (
+            "The defaults of 'tlc' come from research simulators, and were not checked against a paper."
+        )
         return [standing, *beyond_fit(self.name, exposure)]

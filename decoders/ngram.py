@@ -43,7 +43,7 @@ class Ngram(Decoder):
     """Recommended: a byte and word n-gram over raw bits. Any vocabulary, erasures and flips."""
 
     effort: int = Field(5, ge=1, le=len(LADDER))
-    """The most work to spend on a sector whose checks keep failing. Each level costs about three times more."""
+    """The most work to spend on a sector whose checks keep failing. Each level costs about 3 times more."""
 
     def decode(self, read: Read) -> Repair:
         if not read.notes:

@@ -30,7 +30,7 @@ class Repair(NamedTuple):
     can_try_harder: bool = False
     """If so, and the checks still fail, the decoder is called again with a higher `Read.effort`."""
     doubt: Floats | None = None
-    """For each bit, the probability that the word around it is wrong. Without it, `llr` marks doubtful words."""
+    """For each bit, the probability that its word is wrong. Without it, `llr` marks doubtful words."""
 
 
 class Read(NamedTuple):

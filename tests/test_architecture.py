@@ -28,7 +28,7 @@ def imported_folders(source):
         elif isinstance(node, ast.ImportFrom):
             assert node.level == 0, "imports are absolute"
             names = [f"{node.module}.{alias.name}" for alias in node.names]
-        yield from ((name.split(".") + [""])[1] for name in names if name.split(".")[0] == "unerase")
+        yield from (([*name.split("."), ""])[1] for name in names if name.split(".")[0] == "unerase")
 
 
 def upward_imports(folder, source):
@@ -51,7 +51,8 @@ def test_imports_point_down():
     faults = {
         name: upward
         for name, path in modules()
-        if (folder := (name.split(".") + [""])[1]) in FLOORS and (upward := upward_imports(folder, path.read_text()))
+        if (folder := ([*name.split("."), ""])[1]) in FLOORS
+        and (upward := upward_imports(folder, path.read_text()))
     }
     assert not faults
 

@@ -135,8 +135,9 @@ class Caretaker:
         if retired := len(self.mapping.retired):
             return OutOfRoom(
                 "worn out",
-                f"die {self.bank.number} has retired {retired:,} of its {self.device.blocks_per_die:,} blocks "
-                "and has no room left. To go further, raise `device.spare_percent` or retire blocks later.",
+                f"die {self.bank.number} has retired {retired:,} of its {self.device.blocks_per_die:,} "
+                "blocks and has no room left. To go further, raise `device.spare_percent` or retire blocks "
+                "later.",
             )
         return OutOfRoom(
             "full",

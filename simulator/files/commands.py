@@ -1,4 +1,4 @@
-"""`encode`, `damage` and `decode`, for Python and the command line alike. Each takes paths or binary streams."""
+"""`encode`, `damage` and `decode`, for Python and the command line. Each takes paths or streams."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -50,7 +50,10 @@ def damage(
     plugins: PluginFiles = (),
     progress: bool = False,
 ) -> None:
-    """Pass an image through a channel, such as `{"name": "erasure", "peb": 30}`. `shuffle` loses the order too."""
+    """Pass an image through a channel, such as `{"name": "erasure", "peb": 30}`.
+
+    `shuffle` loses the sectors' order too.
+    """
     if not (0 <= pe_cycles < 1e15 and 0 <= retention_days < 1e15):
         raise InputError("program/erase cycles and retention time must be numbers from 0 up.")
     with _session("damage", plugins, progress) as (stack, registry, bar):

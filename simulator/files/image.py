@@ -99,8 +99,8 @@ class ImageReader:
         number, line = next(self._lines, (1, b""))
         if not (first := _FIRST_LINE.fullmatch(line)):
             raise self._error(
-                f"line {number}: an image starts with `# unerase image {FORMAT_VERSION}` and is ASCII text with "
-                "LF or CRLF line ends. Make one with `unerase encode`."
+                f"line {number}: an image starts with `# unerase image {FORMAT_VERSION}` and is ASCII text "
+                "with LF or CRLF line ends. Make one with `unerase encode`."
             )
         if first[1] != b"%d" % FORMAT_VERSION:
             raise self._error(f"format version {first[1].decode()} is newer than this unerase. Upgrade it.")
@@ -137,5 +137,5 @@ def _checksum(fields: dict[str, str]) -> str:
 def _problem_with(line: bytes, size: int) -> str:
     if stray := line.translate(None, b"01$"):
         column = line.index(stray[:1]) + 1
-        return f"column {column} has {ascii(chr(stray[0]))}, where only 0, 1 or $ can stand"
+        return f"column {column} has {chr(stray[0])!a}, where only 0, 1 or $ can stand"
     return "" if len(line) == size else f"a sector has {size} bits, and this line has {len(line)}"

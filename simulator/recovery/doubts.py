@@ -13,7 +13,7 @@ DOUBTFUL = 0.2
 
 
 def doubt_of(repair: Repair | None) -> Floats | None:
-    """For each bit: the decoder's own figure for its word or, failing that, the chance that the bit is wrong."""
+    """For each bit: the decoder's own figure for its word, or else the chance that the bit is wrong."""
     if repair is None or repair.doubt is not None or repair.llr is None:
         return None if repair is None else repair.doubt
     support = np.where(repair.bits == 1, -1.0, 1.0) * repair.llr

@@ -43,7 +43,7 @@ def add_drive(results: Results, row: Row, point: Point, series: Series, store: S
     row["requests"], row["simulated_s"] = requests, round(facts.simulated_s, 6)
     row |= _outcomes(row, empty, uncorrectable)
     for prefix, latencies in (("latency", read_us), ("write_latency", write_us)):
-        quantiles = _quantiles(latencies, np.array(list(_PERCENTILES.values()))) 
+        quantiles = _quantiles(latencies, np.array(list(_PERCENTILES.values())))
         row |= {f"{prefix}_{name}_us": value for name, value in zip_longest(_PERCENTILES, quantiles)}
     row |= _wear(facts)
     # Evenly spread over the body, and ever closer together towards the slowest read.

@@ -3,8 +3,9 @@
 from typing import Any
 
 from unerase.simulator.running.drives import Drive, drive
+from unerase.simulator.running.read_path import role
 from unerase.simulator.running.stock import Material, Stock
-from unerase.simulator.running.trials import Batch, Trials, role
+from unerase.simulator.running.trials import Batch, Trials
 from unerase.simulator.running.watch import Watch
 from unerase.simulator.scenario.setup import Setup
 from unerase.simulator.workload.trace import Trace

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from unerase.simulator.recovery.layering import Recovery
 from unerase.simulator.results.excerpt import Excerpt
+from unerase.simulator.running.read_path import gets_boundaries
 from unerase.simulator.running.runner import prepare
-from unerase.simulator.running.trials import gets_boundaries
 from unerase.simulator.running.watch import Watch
 from unerase.simulator.scenario.scenario import Scenario
 from unerase.simulator.scenario.setup import MOST_TRIALS

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from unerase.simulator.recovery.layering import Stage, Status
-from unerase.simulator.results.results import csv_cell as csv_cell
+from unerase.simulator.results.results import csv_cell
 from unerase.simulator.running.drive_runs import saved_requests
 from unerase.simulator.running.series import Series
 from unerase.simulator.running.store import Store

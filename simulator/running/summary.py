@@ -98,7 +98,7 @@ def _row(point: Point, series: Series, store: Store) -> Row:
         trials, *(sums[key] for key in ("bad", "size", "bad*bad", "bad*size", "size*size"))
     )
     setup = point.setup
-    published = {value: percent for value, percent in setup.published.get(series.label, [])}
+    published = dict(setup.published.get(series.label, []))
     row: Row = {
         **point.values,
         "decoder": series.label,

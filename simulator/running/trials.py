@@ -13,13 +13,11 @@ from unerase.simulator.device.noise import noise_key
 from unerase.simulator.recovery.doubts import doubt_of
 from unerase.simulator.recovery.layering import Recovery
 from unerase.simulator.results.excerpt import Excerpt, damage_of, repair_of
-from unerase.simulator.running.read_path import Fetched, ReadPath, count_damage, gets_boundaries, role
+from unerase.simulator.running.read_path import Fetched, ReadPath, count_damage, role
 from unerase.simulator.running.stock import Stock
 from unerase.simulator.running.store import RECORD, Outcomes
 from unerase.simulator.running.watch import Watch
 from unerase.simulator.scenario.setup import Setup
-
-__all__ = ["Batch", "Fetched", "Trials", "decoder_labels", "gets_boundaries", "role"]
 
 
 class Batch(NamedTuple):

@@ -54,7 +54,9 @@ def expand(settings: dict[str, Any], context: dict[str, Any]) -> list[Point]:
 
 def limit_points(count: int) -> None:
     if count > MOST_POINTS:
-        raise InputError(f"this sweeps {count:,} points, and the limit is {MOST_POINTS:,}. Sweep fewer values.")
+        raise InputError(
+            f"this sweeps {count:,} points, and the limit is {MOST_POINTS:,}. Sweep fewer values."
+        )
 
 
 def _find_axes(settings: dict[str, Any], context: dict[str, Any]) -> list[Axis]:

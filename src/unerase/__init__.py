@@ -1,4 +1,4 @@
-"""Simulate worn storage that holds compressed text, and get the text back with decoders that know the language."""
+"""Simulate worn storage of compressed text, and get the text back with decoders that know the language."""
 
 import importlib
 from typing import TYPE_CHECKING, Any

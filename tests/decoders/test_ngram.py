@@ -8,7 +8,9 @@ import unerase
 
 def recovered(channel, text="sample", trials=40, **settings):
     settings = {"decoders": ["ngram"]} | settings
-    results = unerase.run(unerase.Scenario(text=str(text), channel=channel, stop={"trials": trials}, **settings))
+    results = unerase.run(
+        unerase.Scenario(text=str(text), channel=channel, stop={"trials": trials}, **settings)
+    )
     assert not results.problems and not any(row["silent"] for row in results.rows)
     return [1 - row["failure_rate"] for row in results.rows]
 
@@ -28,7 +30,10 @@ def test_brown_survives_flips(brown):
 def test_layout_costs_little(tmp_path, sample, look):
     text = sample.decode()
     if look == "wrapped":
-        lines = (textwrap.fill(line, 68, initial_indent="    ", subsequent_indent="    ") for line in text.split("\n"))
+        lines = (
+            textwrap.fill(line, 68, initial_indent="    ", subsequent_indent="    ")
+            for line in text.split("\n")
+        )
         text = "\n".join(lines).replace("\n", "\r\n")
     else:
         text = re.sub(r'(^|\s)"', r"\1“", text).replace('"', "”").replace("'", "’").replace(", and", "—and")

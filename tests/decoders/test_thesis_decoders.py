@@ -26,7 +26,9 @@ def test_ordinary_text_with_punctuation_comes_back(model, name):
         for start, end in words:
             llr[start + 2 : end : 5] = 0
 
-    bits, llr, repair = repaired(model, name, b'"Nothing," she answered;\nthe government couldn\'t.', every_fifth)
+    bits, llr, repair = repaired(
+        model, name, b'"Nothing," she answered;\nthe government couldn\'t.', every_fifth
+    )
     assert (repair.bits == bits).all()
     assert ((repair.llr < 0) == bits).all() and (repair.llr[llr != 0] == llr[llr != 0]).all()
 
@@ -48,14 +50,17 @@ def test_the_emission_option_changes_the_choice(model, sample):
             llr[start:end:2] = 0
 
     by_count, by_emission = (
-        repaired(model, {"name": "hmm2", "emission": emission}, sample[:5000], half) for emission in (False, True)
+        repaired(model, {"name": "hmm2", "emission": emission}, sample[:5000], half)
+        for emission in (False, True)
     )
     assert (by_emission[2].bits != by_emission[0]).sum() < (by_count[2].bits != by_count[0]).sum()
 
 
 def test_the_thesis_tables_are_reproduced(brown):
     """PEB 40 to 50 erase the same share as 35."""
-    scenario = unerase.Scenario.load("thesis", {"channel.peb": [5, 10, 15, 20, 25, 30, 35], "decoders": THESIS})
+    scenario = unerase.Scenario.load(
+        "thesis", {"channel.peb": [5, 10, 15, 20, 25, 30, 35], "decoders": THESIS}
+    )
     rows = unerase.run(scenario).rows
     assert len(rows) == 42
     for row in rows:

@@ -63,7 +63,9 @@ def small_code(rng):
 
 def from_alist(tmp_path, text):
     (tmp_path / "code.alist").write_bytes(text.encode())
-    return Registry.discover().create_or_explain("code", {"name": "ldpc", "alist": str(tmp_path / "code.alist")})
+    return Registry.discover().create_or_explain(
+        "code", {"name": "ldpc", "alist": str(tmp_path / "code.alist")}
+    )
 
 
 def test_the_default_code_is_short_and_of_high_rate(code):
@@ -77,7 +79,10 @@ def test_codewords_are_systematic_and_pass_every_check(bits, rate):
     word = code.encode(payload)
     assert code.payload_bits >= rate * bits and code.systematic.parity.pivots.size == bits - code.payload_bits
     assert (word[: payload.size] == payload).all() and not (sparse(code) @ word % 2).any()
-    assert (Ldpc(**{key: value for key, value in code.portable().items() if key != "name"}).encode(payload) == word).all()
+    assert (
+        Ldpc(**{key: value for key, value in code.portable().items() if key != "name"}).encode(payload)
+        == word
+    ).all()
 
 
 @given(st.integers(0, 2**32))
@@ -149,8 +154,12 @@ def test_peeling_matches_the_published_curve(public_codes):
     for share, published in [(0.14, 0.0015), (0.15, 0.064), (0.16, 0.44), (0.17, 0.83)]:
         word, trials = codeword(code, rng), round(min(20_000, 400 / published))
         reads = (erased(word, rng, share) for _ in range(trials))
-        failures = sum(peel(code.systematic.matrix, llr, (llr < 0).astype(np.uint8))[0].size > 0 for llr in reads)
-        assert fisher_exact([[failures, trials - failures], [100, round(100 / published) - 100]]).pvalue > 0.01
+        failures = sum(
+            peel(code.systematic.matrix, llr, (llr < 0).astype(np.uint8))[0].size > 0 for llr in reads
+        )
+        assert (
+            fisher_exact([[failures, trials - failures], [100, round(100 / published) - 100]]).pvalue > 0.01
+        )
 
 
 @pytest.mark.parametrize(

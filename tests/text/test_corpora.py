@@ -35,12 +35,14 @@ def test_offline_the_error_says_how_to_get_a_corpus(monkeypatch):
 
 
 def test_brown_folds_to_the_tags_of_table_2_1(brown):
-    tags = Counter(nltk_corpora.fold_brown_tag(tag) for _, tag in nltk_corpora.open_corpus("brown").tagged_words())
+    tags = Counter(
+        nltk_corpora.fold_brown_tag(tag) for _, tag in nltk_corpora.open_corpus("brown").tagged_words()
+    )
     assert [tags[tag] for tag in ("P", "CNJ", "ADV", "VN")] == [122591, 60326, 43934, 29932]
 
 
 def test_the_thesis_has_its_sentences(brown):
-    """Of the 16,303 that qualify (the thesis counts 16,302), 54 are a lone `.` or `?`, with nothing to store."""
+    """Of the 16,303 that qualify (the thesis counts 16,302), 54 are a lone `.` or `?`: nothing to store."""
     lone_marks = sum(set(sentence) <= {".", "?"} for sentence in nltk_corpora.open_corpus("brown").sents())
     assert (len(thesis.thesis_sentences("thesis")), lone_marks) == (16303 - 54, 54)
 

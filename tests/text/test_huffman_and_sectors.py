@@ -44,7 +44,9 @@ def test_no_prefix_code_is_shorter(counts):
         for lengths in itertools.product(range(1, 5), repeat=len(counts))
         if sum(2.0**-length for length in lengths) <= 1
     )
-    assert np.dot(counts, code.table.length[: len(counts)]) == min(np.dot(counts, lengths) for lengths in feasible)
+    assert np.dot(counts, code.table.length[: len(counts)]) == min(
+        np.dot(counts, lengths) for lengths in feasible
+    )
 
 
 @pytest.mark.parametrize("words", [{0: "0", 1: "01", 2: "11"}, {0: "0", 1: "10"}, {0: "0", 1: "2"}, {}])
@@ -79,7 +81,14 @@ def test_decoding_stops_at_an_erasure(model):
 
 
 def test_tokens_beyond_ascii():
-    assert [token.decode() for token in tokenize("“Café”—भारत।".encode())] == ["“", "Café", "”", "—", "भारत", "।"]
+    assert [token.decode() for token in tokenize("“Café”—भारत।".encode())] == [
+        "“",
+        "Café",
+        "”",
+        "—",
+        "भारत",
+        "।",
+    ]
 
 
 def test_boundaries_are_in_bits(model):

@@ -34,7 +34,9 @@ def kneser_ney(text, order, context, byte):
     if length == order:
         counts = Counter(text[at : at + length] for at in range(len(text) - length + 1))
     else:
-        counts = Counter(gram[1:] for gram in {text[at : at + length + 1] for at in range(len(text) - length)})
+        counts = Counter(
+            gram[1:] for gram in {text[at : at + length + 1] for at in range(len(text) - length)}
+        )
     n = [1 + sum(count == k for count in counts.values()) for k in range(5)]
     ratio = n[1] / (n[1] + 2 * n[2])
     discount = [0, *(min(max(k - (k + 1) * ratio * n[k + 1] / n[k], 0.3), k - 0.05) for k in (1, 2, 3))]
@@ -74,7 +76,9 @@ def test_each_depth_knows_more_than_the_last(model, sample):
 
 def test_layout_and_typography_cost_little(model, sample):
     plain = sample[:20000].decode()
-    wrapped = "\n".join(textwrap.fill(line, 70, initial_indent="\t", subsequent_indent="    ") for line in plain.split("\n"))
+    wrapped = "\n".join(
+        textwrap.fill(line, 70, initial_indent="\t", subsequent_indent="    ") for line in plain.split("\n")
+    )
     curly = re.sub(r'(^|\s)"', r"\1“", plain).replace('"', "”").replace("'", "’")
     for text in (wrapped.replace("\n", "\r\n"), curly):
         assert model.cost(text.encode()) < 1.13 * model.cost(plain.encode())
@@ -116,7 +120,13 @@ def test_a_model_is_saved_and_repeatable(tmp_path, sample):
 
 
 @pytest.mark.parametrize(
-    "text", [b"a" * 3000, b"1 2 3 " * 500, np.random.default_rng(1).bytes(3000), "天地玄黄，宇宙洪荒。".encode() * 200]
+    "text",
+    [
+        b"a" * 3000,
+        b"1 2 3 " * 500,
+        np.random.default_rng(1).bytes(3000),
+        "天地玄黄，宇宙洪荒。".encode() * 200,
+    ],
 )
 def test_odd_texts_train(text):
     assert np.isfinite(train([Document(text)]).model.cost(b"Any text. " + text[:50]))
@@ -138,7 +148,9 @@ def test_a_stored_model_of_format_1_still_opens():
     model = Model.load(STORED / "format-1.model")
     assert model.huffman.decode(model.huffman.encode(b"flour")) == b"flour"
     assert model.lexicon.words[0] == b"the"
-    assert model.cost(b"the water came in") == pytest.approx(json.loads((STORED / "format-1.json").read_text())["cost"])
+    assert model.cost(b"the water came in") == pytest.approx(
+        json.loads((STORED / "format-1.json").read_text())["cost"]
+    )
 
 
 def test_a_damaged_or_newer_model_says_so(tmp_path):
@@ -151,7 +163,13 @@ def test_a_damaged_or_newer_model_says_so(tmp_path):
         archive.writestr("model.json", '{"format": 1}')
     middle = len(content) // 2
     cases = {
-        "damaged": [content[:middle], content[:middle] + bytes(20) + content[middle + 20 :], b"", b"text", hollow.getvalue()],
+        "damaged": [
+            content[:middle],
+            content[:middle] + bytes(20) + content[middle + 20 :],
+            b"",
+            b"text",
+            hollow.getvalue(),
+        ],
         "version 2.*Upgrade": [newer.getvalue()],
     }
     for message, files in cases.items():

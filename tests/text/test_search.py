@@ -52,9 +52,14 @@ def choices(found):
 @given(seeds)
 def test_viterbi_and_forward_backward_on_random_graphs(seed):
     rng = np.random.default_rng(seed)
-    edges = [(rng.integers(node), node, rng.integers(5)) for node in range(1, 7) for _ in range(rng.integers(1, 4))]
+    edges = [
+        (rng.integers(node), node, rng.integers(5)) for node in range(1, 7) for _ in range(rng.integers(1, 4))
+    ]
     source, target, label = np.array(edges, np.int32).T.copy()
-    weight, label_weight = rng.random(len(edges)).astype(np.float32), rng.random(5) * 10.0 ** rng.integers(-40, 40, 5)
+    weight, label_weight = (
+        rng.random(len(edges)).astype(np.float32),
+        rng.random(5) * 10.0 ** rng.integers(-40, 40, 5),
+    )
     trellis = Trellis(target.searchsorted(np.arange(8)).astype(np.int32), source, label, weight)
 
     def paths(node):
@@ -63,7 +68,9 @@ def test_viterbi_and_forward_backward_on_random_graphs(seed):
         return [[*path, edge] for edge in np.flatnonzero(target == node) for path in paths(source[edge])]
 
     worth = [math.prod(float(weight[edge]) * label_weight[label[edge]] for edge in path) for path in paths(6)]
-    expected = sum(value * np.bincount(label[path], minlength=5) for value, path in zip(worth, paths(6), strict=True))
+    expected = sum(
+        value * np.bincount(label[path], minlength=5) for value, path in zip(worth, paths(6), strict=True)
+    )
     assert posteriors(trellis, label_weight)[0] == pytest.approx(expected / sum(worth), abs=1e-9)
     assert best_path(trellis, label_weight).tolist() == label[paths(6)[np.argmax(worth)]].tolist()
 
@@ -105,7 +112,9 @@ def test_candidates_within_two_flips_have_the_channels_likelihood(model, word):
 @given(seeds)
 def test_the_word_trellis_is_the_bigram(model, seed):
     text = b"it was a long day"
-    found = candidates(model, text, erased(model.huffman.encode(text), np.random.default_rng(seed), 0.5), most=3)
+    found = candidates(
+        model, text, erased(model.huffman.encode(text), np.random.default_rng(seed), 0.5), most=3
+    )
     pairs = model.derive(bigram)
     counted = model.lexicon.pairs[:, model.lexicon.pairs[0] == 1]
     near = counted[:, np.isin(counted[1], found.word) & np.isin(counted[2], found.word)]
@@ -125,7 +134,9 @@ def test_the_word_trellis_is_the_bigram(model, seed):
 @given(seeds, st.sampled_from([1, 2]))
 def test_the_tag_trellis_is_the_hidden_markov_model(model, seed, order):
     text = b"the old man can"
-    found = candidates(model, text, erased(model.huffman.encode(text), np.random.default_rng(seed), 0.4), most=1)
+    found = candidates(
+        model, text, erased(model.huffman.encode(text), np.random.default_rng(seed), 0.4), most=1
+    )
     tags = model.derive(tag_model)
     start = tags.transition.shape[3]
     options = [
@@ -160,7 +171,9 @@ def test_a_long_chain_agrees_with_hmmlearn():
         np.ones(symbols),
         np.tile(transition, (2, states + 1, 1, 1)),
     )
-    slots = tag_slots(tags, Candidates(np.arange(length + 1, dtype=np.int32), seen, np.ones(length)), False, True)
+    slots = tag_slots(
+        tags, Candidates(np.arange(length + 1, dtype=np.int32), seen, np.ones(length)), False, True
+    )
     trellis = tag_trellis(tags, slots, 1)
     path = slots.tag[best_path(trellis, slots.weight)[:-1]]
     # Long chains have ties, so compare the paths' worth.
@@ -208,7 +221,9 @@ def test_even_the_narrowest_search_spells_text_that_fits_the_read(model, seed, w
     rng, sector = np.random.default_rng(seed), SectorFormat(600)
     code = model.huffman if seed % 2 else HuffmanCode.from_counts(dict.fromkeys(range(256), 1))
     llr = erased(sector.frame(code.encode(rng.bytes(25))), rng, rng.random())
-    reading = read_lattice(build_lattice(model.predictor(), code, sector, llr, width=width, beam=0.1), code, sector, llr)
+    reading = read_lattice(
+        build_lattice(model.predictor(), code, sector, llr, width=width, beam=0.1), code, sector, llr
+    )
     assert ((reading.bits == 1) == (llr < 0))[llr != 0].all()
     assert np.isfinite(reading.llr).all()
 

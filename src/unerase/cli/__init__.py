@@ -8,7 +8,7 @@ from unerase.cli import files, fragments, models, options, plugins, scenarios
 from unerase.text.errors import InputError, printable
 
 app = typer.Typer(
-    help="Simulate worn storage holding compressed text, and get the text back with decoders that know the language.",
+    help="Simulate worn storage of compressed text, and get it back with decoders that know the language.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

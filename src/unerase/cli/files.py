@@ -88,8 +88,9 @@ def decode(
     from unerase.text.model.named import load_model
 
     decoded = commands.decode(
-        _input(image), sys.stdout.buffer, decoder=_spec(decoder), model=load_model(model), flip_rate=flip_rate,
-        shuffled=shuffled, report=report, workers=workers, plugins=plugins or [], progress=True,
+        _input(image), sys.stdout.buffer, decoder=_spec(decoder), model=load_model(model),
+        flip_rate=flip_rate, shuffled=shuffled, report=report, workers=workers, plugins=plugins or [],
+        progress=True,
     )  # fmt: skip
     sys.stdout.flush()
     print(decoded.summary(), file=sys.stderr)

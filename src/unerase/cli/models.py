@@ -26,8 +26,8 @@ def train(
     print(
         f"{printable(str(out))}: {len(trained.model.file.content) / 1e6:.1f} MB, {lexicon.unknown:,} words, "
         f"{len(lexicon.tags)} {'tags' if trained.tagged else 'word classes (the text has no tags)'}.\n"
-        f"On {trained.held_out_characters:,} held-out characters: {trained.model_bits_per_character:.2f} bits a "
-        f"character, where its Huffman code spends {trained.huffman_bits_per_character:.2f}."
+        f"On {trained.held_out_characters:,} held-out characters: {trained.model_bits_per_character:.2f} "
+        f"bits a character, where its Huffman code spends {trained.huffman_bits_per_character:.2f}."
     )
 
 

@@ -160,8 +160,9 @@ def test_blocks_that_fail_reads_are_retired(timing):
 
 def test_rivals_meet_the_same_requests_and_noise_and_engines_queue(timing, tmp_path):
     results = timing(
-        tmp_path, small=True, decoders=["none", QUICK_NGRAM], ecc="ldpc", channel={"name": "erasure", "peb": 6.3},
-        decoding={"engines": [1, 8], "search_us": 5000}, device={"page_bytes": 2048}, workload=READS,
+        tmp_path, small=True, decoders=["none", QUICK_NGRAM], ecc="ldpc", workload=READS,
+        channel={"name": "erasure", "peb": 6.3}, decoding={"engines": [1, 8], "search_us": 5000},
+        device={"page_bytes": 2048},
     )  # fmt: skip
     none, queued, _, parallel = results
     assert 0 < none["failures"] == 40 - queued["by_code"] < 40 and queued["failures"] == 0

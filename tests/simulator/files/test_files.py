@@ -22,7 +22,12 @@ def image_of(data, **options):
 
 def damaged(image, shuffle=False, **channel):
     result = io.BytesIO()
-    damage(io.BytesIO(image), result, {"name": "flip" if "flip_percent" in channel else "erasure", **channel}, shuffle=shuffle)
+    damage(
+        io.BytesIO(image),
+        result,
+        {"name": "flip" if "flip_percent" in channel else "erasure", **channel},
+        shuffle=shuffle,
+    )
     return result.getvalue()
 
 
@@ -33,7 +38,9 @@ def decoded(image, **options):
 
 
 def command(*words, stdin=b""):
-    return subprocess.run([sys.executable, "-m", "unerase", *map(str, words)], input=stdin, capture_output=True)
+    return subprocess.run(
+        [sys.executable, "-m", "unerase", *map(str, words)], input=stdin, capture_output=True
+    )
 
 
 FOREIGN = {
@@ -50,7 +57,9 @@ def test_any_bytes_come_back_through_what_the_code_can_mend(kind):
     assert output == FOREIGN[kind] and outcome.exact
 
 
-@pytest.mark.parametrize("channel", [{"peb": 30}, {"flip_percent": 3}, {"flip_percent": 0.1}, {"flip_percent": 1, "peb": 15}])
+@pytest.mark.parametrize(
+    "channel", [{"peb": 30}, {"flip_percent": 3}, {"flip_percent": 0.1}, {"flip_percent": 1, "peb": 15}]
+)
 def test_text_comes_back_with_no_options_given(sample, channel):
     output, outcome = decoded(damaged(image_of(sample[:5000]), **channel))
     assert output == sample[:5000] and outcome.exact
@@ -59,7 +68,9 @@ def test_text_comes_back_with_no_options_given(sample, channel):
 def test_a_second_pass_learns_the_file(sample):
     rng = np.random.default_rng(1)
     jargon = [bytes(rng.integers(ord("a"), ord("z") + 1, 9, dtype=np.uint8)) for _ in range(60)]
-    log = b"".join(b"%s.%s = %s;\n" % tuple(jargon[at] for at in rng.integers(60, size=3)) for _ in range(700))
+    log = b"".join(
+        b"%s.%s = %s;\n" % tuple(jargon[at] for at in rng.integers(60, size=3)) for _ in range(700)
+    )
     lines = image_of(log).splitlines(keepends=True)
     worn = damaged(b"".join(lines), peb=35).splitlines(keepends=True)
     assert decoded(b"".join([*lines[:-3], *worn[-3:]]))[0] == log
@@ -74,13 +85,21 @@ def test_it_keeps_going_and_says_exactly_what_is_missing(tmp_path, sample):
     done = command("decode", "-", "--report", tmp_path / "report.jsonl", stdin=b"\n".join(lines))
     report = [json.loads(line) for line in (tmp_path / "report.jsonl").read_text().splitlines()]
     assert done.returncode == 1
-    assert [entry["status"] for entry in report] == ["verified", "failed", "verified", "unverified", "verified"]
+    assert [entry["status"] for entry in report] == [
+        "verified",
+        "failed",
+        "verified",
+        "unverified",
+        "verified",
+    ]
     assert [entry["sector"] for entry in report] == list(range(5)) and report[3]["doubtful"]
     for entry in report[::2]:
         assert done.stdout[slice(*entry["bytes"])] in sample
         assert entry["bits"].encode() == clean[HEADER_LINES + entry["sector"]]
     start, end = report[3]["bytes"]
-    assert b"sector 1: failed" in done.stderr and b"bytes %d to %d are a guess" % (start, end - 1) in done.stderr
+    assert (
+        b"sector 1: failed" in done.stderr and b"bytes %d to %d are a guess" % (start, end - 1) in done.stderr
+    )
 
 
 def test_the_commands_make_a_pipeline_on_two_workers(sample):
@@ -93,14 +112,20 @@ def test_the_commands_make_a_pipeline_on_two_workers(sample):
 
 def test_an_image_as_windows_saves_it(sample):
     image = damaged(image_of(sample[:2000]), peb=20)
-    assert decoded(b"\xef\xbb\xbf" + image.replace(b"\n", b" \r\n\r\n") + b"# a remark\r\n")[0] == sample[:2000]
+    assert (
+        decoded(b"\xef\xbb\xbf" + image.replace(b"\n", b" \r\n\r\n") + b"# a remark\r\n")[0] == sample[:2000]
+    )
 
 
 @pytest.mark.parametrize(
     ("edit", "message", "sectors_kept"),
     [
         (lambda lines: lines[:-1], "line 9: the image is truncated: it has 2 of 3", 2),
-        (lambda lines: [*lines[:-1], lines[-1][:100]], "line 10: a sector has 4400 bits, and this line has 100", 2),
+        (
+            lambda lines: [*lines[:-1], lines[-1][:100]],
+            "line 10: a sector has 4400 bits, and this line has 100",
+            2,
+        ),
         (lambda lines: [*lines[:7], b"01x" + lines[7][3:], *lines[8:]], "line 8: column 3 has 'x'", 2),
         (lambda lines: [*lines, lines[-1]], "line 11: the header promises only 3", 4),
         (lambda lines: lines[:4], "line 4: the header has no `# huffman:`", 0),
@@ -154,6 +179,12 @@ def test_train_makes_a_model_that_the_other_commands_use(tmp_path, sample):
     (tmp_path / "reversed.txt").write_bytes(sample[::-1][3000:])
     trained = command("train", tmp_path / "reversed.txt", "--out", tmp_path / "reversed.model")
     assert trained.returncode == 0 and b"bits a character" in trained.stdout
-    image = damaged(command("encode", "-", "--model", tmp_path / "reversed.model", stdin=sample[::-1][:800]).stdout, peb=22)
-    assert command("decode", "-", "--model", tmp_path / "reversed.model", stdin=image).stdout == sample[::-1][:800]
+    image = damaged(
+        command("encode", "-", "--model", tmp_path / "reversed.model", stdin=sample[::-1][:800]).stdout,
+        peb=22,
+    )
+    assert (
+        command("decode", "-", "--model", tmp_path / "reversed.model", stdin=image).stdout
+        == sample[::-1][:800]
+    )
     assert not decoded(image)[1].exact

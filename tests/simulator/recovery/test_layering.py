@@ -52,7 +52,10 @@ def test_the_thesis_decoders_gain_from_taking_turns(model, sample):
 
     code, bcjr = Ldpc(), decoder("bcjr-most-probable")
     soft, hard = (
-        [recover(model, code, written, one, 0.5, seed).stage for seed, written in enumerate(sectors(model, sample, code))]
+        [
+            recover(model, code, written, one, 0.5, seed).stage
+            for seed, written in enumerate(sectors(model, sample, code))
+        ]
         for one in (bcjr, HardOnly())
     )
     assert Stage.JOINT in soft and soft.count(Stage.NONE) < hard.count(Stage.NONE) - 10
@@ -70,11 +73,15 @@ def test_erasing_the_least_certain_bits_rescues_the_stub(model, sample):
 
     llr = to_llr(written.codeword)
     llr[:100] = 0
-    recovery = Rescue(code.knowing(written.codeword), written.sector).recover(frozen(llr), UnsureWhereWrong(), model)
+    recovery = Rescue(code.knowing(written.codeword), written.sector).recover(
+        frozen(llr), UnsureWhereWrong(), model
+    )
     assert recovery.stage == Stage.GUESS and written.equals(recovery.payload)
 
 
-@pytest.mark.parametrize(("lost", "status"), [(0, Status.VERIFIED), (11, Status.VERIFIED), (12, Status.UNVERIFIED)])
+@pytest.mark.parametrize(
+    ("lost", "status"), [(0, Status.VERIFIED), (11, Status.VERIFIED), (12, Status.UNVERIFIED)]
+)
 def test_lost_crc_bits_count_against_verification(model, lost, status):
     code = NoCode(bits=256)
     written = sectors(model, b"Some text.", code)[0]
@@ -101,7 +108,10 @@ def test_the_false_pass_rate_stays_within_the_allowance(model):
     for _ in range(trials):
         verifier = Verifier(written.sector)
         verifier.risk_left = allowance
-        passes += any(verifier.completed(guess, llr) is not None for guess in rng.integers(2, size=(40, 128), dtype=np.uint8))
+        passes += any(
+            verifier.completed(guess, llr) is not None
+            for guess in rng.integers(2, size=(40, 128), dtype=np.uint8)
+        )
     assert 0 < passes <= 1.25 * allowance * trials
 
 
@@ -114,5 +124,9 @@ def test_a_fully_erased_sector_is_not_invented(model, sample):
 def test_demo_has_a_wear_level_that_only_layering_survives():
     rows = unerase.run("demo").rows
     alone = {row["pe_cycles"]: row["failure_rate"] for row in rows if row["decoder"] == "none"}
-    assert any(alone[row["pe_cycles"]] > 0.95 and row["failure_rate"] < 0.2 for row in rows if row["decoder"] == "hmm2")
+    assert any(
+        alone[row["pe_cycles"]] > 0.95 and row["failure_rate"] < 0.2
+        for row in rows
+        if row["decoder"] == "hmm2"
+    )
     assert all(row["failure_rate"] <= alone[row["pe_cycles"]] and not row["silent"] for row in rows)
