@@ -2,7 +2,7 @@
 
 from functools import cached_property
 from itertools import pairwise
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from pydantic import model_validator
@@ -10,7 +10,7 @@ from pydantic import model_validator
 from unerase.channels.grid import Grid
 from unerase.channels.luck import flip_and_erase
 from unerase.channels.sensing import States, VoltageChannel, Volts
-from unerase.plugins import Channel, Exposure, FileOption
+from unerase.plugins import Channel, Exposure, FileOption, TextFile
 from unerase.text.bits import Bits, Llr
 from unerase.text.errors import InputError
 
@@ -49,6 +49,9 @@ class Measured(_Tabulated):
     """Your own table of `peb` (percent erased), `rber` (share of the rest flipped) or both, against wear."""
 
     limits: ClassVar[dict[str, tuple[float, float]]] = {"peb": (0, 100), "rber": (0, 0.5)}
+    check_with: ClassVar[dict[str, Any]] = {
+        "table": TextFile("example", "pe_cycles,peb,rber\n0,1,0\n10000,20,0.01")
+    }
 
     def read(self, bits: Bits, exposure: Exposure) -> Llr:
         rates = self.grid.at(exposure)
@@ -59,6 +62,11 @@ class Cells(_Tabulated, VoltageChannel):
     """Your own table of state voltages (`mean_0`, `deviation_0`, ...) against wear, from SLC to QLC."""
 
     limits: ClassVar[dict[str, tuple[float, float]]] = _STATE_LIMITS
+    check_with: ClassVar[dict[str, Any]] = {
+        "table": TextFile(
+            "example", "pe_cycles,mean_0,deviation_0,mean_1,deviation_1\n0,0,0.2,2,0.1\n10000,0,0.4,1,0.3"
+        )
+    }
 
     @cached_property
     def state_count(self) -> int:

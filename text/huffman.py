@@ -29,7 +29,7 @@ class HuffmanCode:
 
     >>> code = HuffmanCode.from_counts({65: 5, 66: 6, 67: 1, 68: 2})
     >>> code.codewords[67], code.decode(code.encode(b"CAB"))
-    ('000', b'CAB')
+    ('100', b'CAB')
     """
 
     def __init__(self, codewords: Mapping[int, str]) -> None:

@@ -6,6 +6,7 @@ import json
 import pickle
 import sys
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 from types import CodeType
 from typing import Any
@@ -13,7 +14,6 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
-import unerase
 from unerase.plugins import Plugin
 from unerase.plugins.source_files import source_file_of
 from unerase.simulator.scenario.setup import Setup
@@ -49,7 +49,7 @@ def series_keys(setup: Setup, material_digest: str) -> list[str]:
 @cache
 def own_source() -> str:
     """A digest of the code that trials run."""
-    return _digest(b"".join(_sources(Path(unerase.__file__).parent / floor) for floor in _FLOORS))
+    return _digest(b"".join(_sources(Path(str(files(f"unerase.{floor}")))) for floor in _FLOORS))
 
 
 def unsendable(who: str, error: Exception) -> InputError:
