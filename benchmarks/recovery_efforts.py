@@ -4,10 +4,10 @@ from rates import erasures, milliseconds, recovered, run_on
 from texts import brown_for_reporting
 
 LEVELS = {
-    3: "byte 8-gram, 48 contexts a bit",
+    3: "byte 8-gram, up to 128 contexts a bit",
     4: "adds the word trigram, and repeats and layout learnt from the last guess",
-    5: "learns again, 160 contexts (the default)",
-    6: "learns again, 512 contexts",
+    5: "learns again, 400 contexts (the default)",
+    6: "learns again, 1,200 contexts",
 }
 
 

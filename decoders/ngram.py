@@ -25,13 +25,14 @@ class Rung(NamedTuple):
     reach: float  # it is skipped if more than this share of the read's information is missing
 
 
+# A tight beam with a loose cap recovers more in the same time than the reverse: the truth is lost in crowds.
 LADDER = [
-    Rung("quick", 5, 5e-3, 5, False, 0.17),
-    Rung("letters", 16, 1e-4, 6, False, 0.29),
-    Rung("letters", 48, 1e-5, 7, False, 1),
-    Rung("full", 48, 1e-5, 7, True, 1),
-    Rung("full", 160, 5e-7, 8, True, 1),
-    Rung("full", 512, 2e-8, 9, True, 1),
+    Rung("quick", 12, 5e-3, 5, False, 0.17),
+    Rung("letters", 48, 2.5e-4, 6, False, 0.28),
+    Rung("letters", 128, 3e-5, 7, False, 1),
+    Rung("full", 128, 3e-5, 7, True, 1),
+    Rung("full", 400, 5e-6, 8, True, 1),
+    Rung("full", 1200, 2e-7, 9, True, 1),
 ]
 # Past this, a read holds less information than English needs, and a search would only invent text.
 _HOPELESS = 0.8

@@ -82,7 +82,7 @@ def _sorted_heads(heads: list[bytes], depth: int) -> Heads:
 
 @loop
 def _next(predictor: Predictor, scratch: Scratch, context: Context, byte: int) -> tuple[float, Context]:
-    probability, context = predict(predictor, scratch, context, byte, 0, 0.0)
+    probability, context = predict(predictor, scratch, context, byte, 0)
     return np.log(probability + 1e-30), context
 
 

@@ -98,7 +98,7 @@ def _row(point: Point, series: Series, store: Store) -> Row:
         trials, *(sums[key] for key in ("bad", "size", "bad*bad", "bad*size", "size*size"))
     )
     setup = point.setup
-    published = dict(setup.published.get(series.label, []))
+    published = {row[0]: row[1] for row in setup.published.get(series.label, [])}
     row: Row = {
         **point.values,
         "decoder": series.label,

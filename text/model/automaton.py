@@ -17,7 +17,10 @@ KIND_OF_BYTE = np.array(
     ],
     np.uint8,
 )
-_MASKED = 63
+EXPECTED = 16
+MASKED = 63
+"""Ranks below this are common, and each has a bit in a state's mask."""
+_CACHE_LINE = 64
 
 # Records, because a step then touches two cache lines instead of six.
 _STATE = np.dtype(
@@ -46,7 +49,10 @@ class Automaton(NamedTuple):
 def link(ngrams: Ngrams, rank: Bytes) -> Automaton:
     """The automaton of n-grams whose symbols are `rank[byte]`."""
     contexts, nodes = (int(end) for end in ngrams.level_ends[-2:])
-    states = np.zeros(np.count_nonzero(ngrams.children[:contexts]) + 1, _STATE)
+    size = (np.count_nonzero(ngrams.children[:contexts]) + 1) * _STATE.itemsize
+    # NumPy aligns to 16 bytes, which would leave every other state across two cache lines.
+    memory = np.zeros(size + _CACHE_LINE, np.uint8)
+    states = memory[-memory.ctypes.data % _CACHE_LINE :][:size].view(_STATE)
     automaton = Automaton(states, np.zeros(nodes, _ARC), ngrams.symbol.astype(np.uint8), rank)
     kind_of_rank = KIND_OF_BYTE[np.argsort(rank)]
     _link(automaton, ngrams.first_child(contexts), ngrams.share, ngrams.rest, SHARE_OF_BYTE, kind_of_rank)
@@ -71,26 +77,36 @@ def step(automaton: Automaton, state: int, rank: int, least: float) -> tuple[flo
 
 
 @inlined
-def expect(automaton: Automaton, state: int) -> None:
-    """A long n-gram is far larger than the cache, so a search says early which states it will step from."""
-    prefetch(automaton.states, state)
+def expect(automaton: Automaton, queue: Ints, state: int) -> None:
+    """A long n-gram is far larger than the cache, so a search says early which states it will step from.
+
+    A state tells where its arcs and its shorter context are only once it has arrived, so each call also
+    follows up earlier ones. `queue` holds the last `EXPECTED` states, and then their number.
+    """
+    states, count = automaton.states, queue[EXPECTED]
+    queue[count & (EXPECTED - 1)], queue[EXPECTED] = state, count + 1
+    prefetch(states, state)
+    arrived = states[np.uint32(queue[(count - 6) & (EXPECTED - 1)])]
+    prefetch(automaton.arcs, signed(arrived["first_arc"]))
+    prefetch(states, signed(arrived["shorter"]))
+    shorter = states[np.uint32(states[np.uint32(queue[(count - 12) & (EXPECTED - 1)])]["shorter"])]
+    prefetch(automaton.arcs, signed(shorter["first_arc"]))
+    prefetch(states, signed(shorter["shorter"]))
 
 
 @inlined
-def expect_soon(automaton: Automaton, state: int) -> None:
-    """Follows `expect`, once the state itself has had time to arrive."""
-    prefetch(automaton.arcs, signed(automaton.states[state]["first_arc"]))
-    prefetch(automaton.states, signed(automaton.states[state]["shorter"]))
+def common_arc(state: Any, rank: np.uint64) -> np.uint64:
+    """The arc of a rank that the state's mask has. For `MASKED`, it is the first of the rare ranks' arcs."""
+    return np.uint64(state["first_arc"] + popcount(state["has"] & ((np.uint64(1) << rank) - np.uint64(1))))
 
 
 @inlined
 def _find_arc(automaton: Automaton, state: int, rank: int) -> int:
-    here = automaton.states[state]
-    bit = np.uint64(1) << np.uint64(min(rank, _MASKED))
-    if not here["has"] & bit:
+    here, bit = automaton.states[state], np.uint64(min(rank, MASKED))
+    if not (here["has"] >> bit) & np.uint64(1):
         return -1
-    arc: int = here["first_arc"] + popcount(here["has"] & (bit - np.uint64(1)))
-    if rank < _MASKED:
+    arc = signed(common_arc(here, bit))
+    if rank < MASKED:
         return arc
     for rare in range(arc, automaton.states[state + 1]["first_arc"]):
         if automaton.arc_rank[rare] == rank:
@@ -127,7 +143,7 @@ def _link(
                 target = made
                 made += 1
             arcs[arc]["probability"], arcs[arc]["target"] = own + here["rest"] * inherited, target
-            here["has"] |= np.uint64(1) << np.uint64(min(rank, _MASKED))
+            here["has"] |= np.uint64(1) << np.uint64(min(rank, MASKED))
             here["lower"] += own * (kind_of_rank[rank] == LOWER)
             here["upper"] += own * (kind_of_rank[rank] == UPPER)
         state += 1

@@ -101,20 +101,50 @@ def identity(predictor: Predictor, context: Context) -> np.uint64:
 
 @inlined
 def predict(
-    predictor: Predictor, scratch: Scratch, context: Context, byte: int, position: int, least: float
+    predictor: Predictor, scratch: Scratch, context: Context, byte: int, position: int
 ) -> tuple[float, Context]:
-    """The probability of `byte`, and the context after it. May give up with 0 if it is under `least`."""
-    style = predictor.layout.weight[context.layout, byte]
-    layout = signed(predictor.layout.target[context.layout, byte])
+    """The probability of `byte`, and the context after it."""
+    probability, letters = first_estimate(predictor, context, byte, 0.0)
+    return refined(predictor, scratch, context, byte, position, probability, letters)
+
+
+@inlined
+def first_estimate(predictor: Predictor, context: Context, byte: int, least: float) -> tuple[float, int]:
+    """The byte n-gram's probability and next state; 0 if, with the layout's weight, it is under `least`."""
     meaning = signed(predictor.layout.meaning[context.layout, byte])
     if meaning == SILENT:
-        return style, Context(context.letters, layout, context.words, context.prefix, context.history)
-    least /= style * _OVERRULE if predictor.mixes else style
-    if predictor.file_memory.keys.size > 1:
-        least = 0.0
+        return 1.0, context.letters
+    least /= predictor.layout.weight[context.layout, byte]
     probability, letters = step(predictor.letters, context.letters, predictor.letters.rank[meaning], least)
+    return probability if probability > least else 0.0, letters
+
+
+@inlined
+def leeway(predictor: Predictor) -> float:
+    """How small a share of a byte's probability its first estimate may well be."""
+    if predictor.file_memory.keys.size > 1:
+        return 0.0
+    return 1 / _OVERRULE if predictor.mixes else 1.0
+
+
+@inlined
+def refined(
+    predictor: Predictor,
+    scratch: Scratch,
+    context: Context,
+    byte: int,
+    position: int,
+    probability: float,
+    letters: int,
+) -> tuple[float, Context]:
+    """`predict`, given what `first_estimate` gave."""
+    at = np.uint32(context.layout), np.uint32(byte)
+    style, layout = predictor.layout.weight[at], signed(predictor.layout.target[at])
+    meaning = signed(predictor.layout.meaning[at])
+    if meaning == SILENT:
+        return style, Context(letters, layout, context.words, context.prefix, context.history)
     words, prefix = context.words, context.prefix
-    if predictor.mixes and probability > least:
+    if predictor.mixes:
         probability, words, prefix = _mix(predictor, scratch, context, meaning, position, probability)
     return style * probability, Context(letters, layout, words, prefix, push(context.history, meaning))
 
@@ -123,7 +153,7 @@ def predict(
 def context_after(predictor: Predictor, scratch: Scratch, text: Bytes) -> Context:
     context = no_context()
     for byte in text:
-        context = predict(predictor, scratch, context, signed(byte), 0, 0.0)[1]
+        context = predict(predictor, scratch, context, signed(byte), 0)[1]
     return context
 
 
@@ -214,7 +244,7 @@ def trace(predictor: Predictor, text: Bytes) -> tuple[Floats, Ints]:
     scratch = make_scratch(predictor)
     context = no_context()
     for at in range(text.size):
-        probabilities[at], context = predict(predictor, scratch, context, signed(text[at]), at, 0.0)
+        probabilities[at], context = predict(predictor, scratch, context, signed(text[at]), at)
         for stage in range(STAGES):
             buckets[at, stage] = scratch.buckets[stage]
     return probabilities, buckets

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from unerase.text.bits import Floats, Ints, Keys
 from unerase.text.huffman import LONGEST_CODEWORD
 from unerase.text.jit import helper, inlined, kernel, scatter, signed
-from unerase.text.model.automaton import expect, expect_soon
+from unerase.text.model.automaton import EXPECTED, expect
 from unerase.text.model.predictor import Context, Predictor, identity
 from unerase.text.search.trellis import Trellis
 
@@ -40,6 +40,7 @@ class Frontier(NamedTuple):
     waiting: NDArray[Any]  # [slot, edge]
     waiting_count: Ints  # [slot]
     best: Floats  # [slot]: the highest score that waits there
+    expected: Ints  # for `expect`
     # The nodes of the position that was settled last.
     score: Floats
     example: Ints  # its best edge, which holds its context
@@ -65,6 +66,7 @@ def make_frontier(positions: int, width: int) -> Frontier:
         waiting=np.empty((RING, room), _WAITING),
         waiting_count=np.zeros(RING, np.int32),
         best=np.zeros(RING),
+        expected=np.zeros(EXPECTED + 1, np.int32),
         score=np.empty(room),
         example=np.empty(room, np.int32),
         next_edge=np.empty(room, np.int32),
@@ -92,7 +94,7 @@ def wait(
     edge["words"], edge["prefix"] = context.words, context.prefix
     frontier.waiting_count[slot] += 1
     frontier.best[slot] = max(frontier.best[slot], score)
-    expect(predictor.letters, context.letters)
+    expect(predictor.letters, frontier.expected, context.letters)
 
 
 @inlined
@@ -156,7 +158,6 @@ def _merge(frontier: Frontier, predictor: Predictor, slot: int, least: float) ->
             frontier.score[node] += arrival["score"]
             frontier.next_edge[node] += 1
         else:
-            expect_soon(predictor.letters, signed(arrival["letters"]))
             frontier.identities[count], frontier.example[count] = key, index
             frontier.score[count], frontier.next_edge[count] = arrival["score"], 1
             arrival["node"] = count

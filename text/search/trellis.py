@@ -55,30 +55,63 @@ def posteriors(trellis: Trellis, label_weight: Floats) -> tuple[Floats, Floats]:
 @kernel
 def without_unlikely(trellis: Trellis, of_edge: Floats, least: float) -> Trellis:
     """The edges whose probability is at least `least`, and the nodes that they reach."""
-    nodes = trellis.first_edge.size - 1
-    size = 0
-    for probability in of_edge:
-        size += probability >= least
-    kept = Trellis(
-        np.zeros(nodes + 1, np.int32),
+    edges, count = np.empty(of_edge.size, np.int32), 0
+    for edge in range(of_edge.size):
+        edges[np.uint32(count)] = edge
+        count += of_edge[edge] >= least
+    return _only(trellis, _targets(trellis), edges[:count])
+
+
+@kernel
+def without_dead_ends(trellis: Trellis) -> Trellis:
+    """The part from which the last node can be reached. Most of a beam search's nodes lead nowhere."""
+    target, size = _targets(trellis), trellis.source.size
+    alive, edges, first = np.zeros(trellis.first_edge.size - 1, np.uint8), np.empty(size + 1, np.int32), size
+    alive[-1] = 1
+    for back in range(size):
+        edge = np.uint32(size - 1 - back)
+        leads_on = alive[np.uint32(target[edge])]
+        alive[np.uint32(trellis.source[edge])] |= leads_on
+        edges[np.uint32(first)] = edge
+        first -= leads_on
+    return _only(trellis, target, edges[first + 1 :])
+
+
+@kernel
+def _targets(trellis: Trellis) -> Ints:
+    """The node that each edge leads to."""
+    target, node = np.zeros(trellis.source.size + 1, np.int32), 0
+    for before in range(np.uint32(1), np.uint32(trellis.first_edge.size - 1)):
+        target[np.uint32(trellis.first_edge[before])] = before
+    for edge in range(np.uint32(target.size)):
+        target[edge] = node = max(node, target[edge])
+    return target
+
+
+@kernel
+def _only(trellis: Trellis, target: Ints, edges: Ints) -> Trellis:
+    """Those of `edges` that node 0 reaches, with the nodes numbered again."""
+    size, last = edges.size, trellis.first_edge.size - 2
+    first_edge, weight = np.zeros(size + 3, np.int32), np.empty(size, np.float32)
+    source, label, number = (
         np.empty(size, np.int32),
         np.empty(size, np.int32),
-        np.empty(size, np.float32),
+        np.full(last + 1, -1, np.int32),
     )
-    number = np.zeros(nodes, np.int32)
-    made, edges = 1, 0
-    for node in range(1, nodes):
-        for edge in range(trellis.first_edge[node], trellis.first_edge[node + 1]):
-            if of_edge[edge] >= least and number[trellis.source[edge]] >= 0:
-                kept.source[edges] = number[trellis.source[edge]]
-                kept.label[edges], kept.weight[edges] = trellis.label[edge], trellis.weight[edge]
-                edges += 1
-        number[node] = -1
-        if edges > kept.first_edge[made] or node == nodes - 1:
-            number[node] = made
-            made += 1
-            kept.first_edge[made] = edges
-    return Trellis(kept.first_edge[: made + 1], kept.source[:edges], kept.label[:edges], kept.weight[:edges])
+    number[0] = made = count = latest = 0
+    for index in range(size):
+        edge, at = np.uint32(edges[index]), np.uint32(count)
+        source[at], label[at] = number[np.uint32(trellis.source[edge])], trellis.label[edge]
+        if source[at] >= 0:
+            made, count, latest = made + (target[edge] != latest), count + 1, target[edge]
+            weight[at], number[np.uint32(latest)], first_edge[np.uint32(made + 1)] = (
+                trellis.weight[edge],
+                made,
+                count,
+            )
+    made += latest != last
+    first_edge[made + 1] = count
+    return Trellis(first_edge[: made + 2], source[:count], label[:count], weight[:count])
 
 
 @helper
