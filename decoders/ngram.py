@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from unerase.plugins import Decoder, Read, Repair
-from unerase.text.bits import decide
+from unerase.text.bits import decide, frozen
 from unerase.text.model.layout import fit_layout
 from unerase.text.model.mixing import with_guess
 from unerase.text.model.model import Depth
@@ -36,6 +36,8 @@ LADDER = [
 ]
 # Past this, a read holds less information than English needs, and a search would only invent text.
 _HOPELESS = 0.8
+# With this much still missing under the full model, a wider search would only find more rival texts.
+_LOST = 0.2
 # A bare sector is one whole sentence.
 _END_OF_SENTENCE = b". "
 
@@ -65,7 +67,8 @@ class Ngram(Decoder):
             )  # fmt: skip
         reading = read_lattice(lattice, read.model.huffman, read.sector, read.llr, rung.trust)
         read.notes.update(reading=reading, effort=effort)
-        return Repair(reading.bits, reading.llr, can_try_harder=effort + 1 < len(rungs))
+        lost = rung.learns and missing_information(frozen(reading.llr)) > _LOST * read.llr.size
+        return Repair(reading.bits, reading.llr, can_try_harder=effort + 1 < len(rungs) and not lost)
 
     def _plan(self, read: Read) -> list[Rung]:
         missing = missing_information(read.raw) / read.raw.size

@@ -13,7 +13,7 @@ from unerase.text.model.predictor import Context, Predictor, identity
 from unerase.text.search.trellis import Trellis
 
 RING = LONGEST_CODEWORD + 1
-NODES, EDGES = range(2)
+NODES, EDGES, _MERGED = range(3)
 _EDGES_A_NODE = 3
 _TIGHTEN = 1.4
 _WAITING = np.dtype(
@@ -36,7 +36,7 @@ class Frontier(NamedTuple):
     """An edge that ends at a position waits in slot `position % RING`."""
 
     trellis: Trellis  # what has been settled so far
-    made: Ints  # how many NODES and EDGES it has
+    made: Ints  # how many NODES and EDGES it has, and how many nodes were _MERGED, kept or not
     waiting: NDArray[Any]  # [slot, edge]
     waiting_count: Ints  # [slot]
     best: Floats  # [slot]: the highest score that waits there
@@ -46,7 +46,7 @@ class Frontier(NamedTuple):
     example: Ints  # its best edge, which holds its context
     next_edge: Ints  # where its next edge goes
     identities: Keys
-    table: Ints  # node + 1, by the hash of its identity
+    table: Ints  # by the hash of a node's identity: its number among all the _MERGED, plus 1
 
 
 @kernel
@@ -62,7 +62,7 @@ def make_frontier(positions: int, width: int) -> Frontier:
     )
     return Frontier(
         trellis=trellis,
-        made=np.zeros(2, np.int32),
+        made=np.zeros(3, np.int32),
         waiting=np.empty((RING, room), _WAITING),
         waiting_count=np.zeros(RING, np.int32),
         best=np.zeros(RING),
@@ -71,7 +71,7 @@ def make_frontier(positions: int, width: int) -> Frontier:
         example=np.empty(room, np.int32),
         next_edge=np.empty(room, np.int32),
         identities=np.empty(room, np.uint64),
-        table=np.empty(4 * room, np.int32),
+        table=np.zeros(1 << int(np.log2(4 * room)), np.int32),
     )
 
 
@@ -136,33 +136,31 @@ def _context(edge: Any) -> Context:
 @inlined
 def _merge(frontier: Frontier, predictor: Predictor, slot: int, least: float) -> int:
     """Give edges with equal contexts one node, and count each node's edges in `next_edge`."""
-    arrivals, mask = frontier.waiting_count[slot], 15
-    while mask < 2 * arrivals:
-        mask = 2 * mask + 1
-    for at in range(mask + 1):
-        frontier.table[at] = 0
-    count = 0
-    for index in range(arrivals):
+    # Entries of the table from earlier positions are under `base`, so it needs no clearing.
+    base, mask, count = frontier.made[_MERGED], np.uint64(frontier.table.size - 1), 0
+    for index in range(np.uint64(frontier.waiting_count[slot])):
         arrival = frontier.waiting[slot, index]
         arrival["node"] = -1
         if arrival["score"] < least:
             continue
         key = identity(predictor, _context(arrival))
-        at = signed(scatter(key)) & mask
-        while frontier.table[at] and frontier.identities[frontier.table[at] - 1] != key:
-            at = (at + 1) & mask
-        if frontier.table[at]:
-            node = arrival["node"] = frontier.table[at] - 1
+        at = scatter(key) & mask
+        while frontier.table[at] > base and frontier.identities[frontier.table[at] - base - 1] != key:
+            at = (at + np.uint64(1)) & mask
+        if frontier.table[at] > base:
+            node = arrival["node"] = frontier.table[at] - base - 1
             if arrival["score"] > frontier.waiting[slot, frontier.example[node]]["score"]:
                 frontier.example[node] = index
             frontier.score[node] += arrival["score"]
             frontier.next_edge[node] += 1
         else:
-            frontier.identities[count], frontier.example[count] = key, index
-            frontier.score[count], frontier.next_edge[count] = arrival["score"], 1
+            new = np.uint32(count)
+            frontier.identities[new], frontier.example[new] = key, index
+            frontier.score[new], frontier.next_edge[new] = arrival["score"], 1
             arrival["node"] = count
             count += 1
-            frontier.table[at] = count
+            frontier.table[at] = base + count
+    frontier.made[_MERGED] += count
     return count
 
 
@@ -174,17 +172,18 @@ def _connect(frontier: Frontier, position: int, merged: int, least: float, width
     # Past this, a node keeps only its best edge. It is far above what real text needs.
     crowded = edges + arrivals > _EDGES_A_NODE * width * position + frontier.waiting.shape[1]
     count, shared = 0, False
-    for node in range(merged):
+    for node in range(np.uint64(merged)):
         entering, frontier.next_edge[node] = frontier.next_edge[node], -1
         if frontier.score[node] >= least and count < width:
-            frontier.trellis.first_edge[first_node + count] = edges
+            frontier.trellis.first_edge[np.uint32(first_node + count)] = edges
             if entering == 1 or crowded:
-                _place(frontier.trellis, edges, frontier.waiting[slot, frontier.example[node]])
+                _place(frontier.trellis, edges, frontier.waiting[slot, np.uint32(frontier.example[node])])
                 edges += position > 0
             else:
                 frontier.next_edge[node], shared = edges, True
                 edges += entering
-            frontier.score[count], frontier.example[count] = frontier.score[node], frontier.example[node]
+            kept = np.uint32(count)
+            frontier.score[kept], frontier.example[kept] = frontier.score[node], frontier.example[node]
             count += 1
     for index in range(arrivals if shared else 0):
         node = frontier.waiting[slot, index]["node"]
@@ -196,8 +195,9 @@ def _connect(frontier: Frontier, position: int, merged: int, least: float, width
 
 @inlined
 def _place(trellis: Trellis, edge: int, arrival: Any) -> None:
-    trellis.source[edge], trellis.label[edge] = arrival["source"], arrival["label"]
-    trellis.weight[edge] = arrival["weight"]
+    at = np.uint32(edge)
+    trellis.source[at], trellis.label[at] = arrival["source"], arrival["label"]
+    trellis.weight[at] = arrival["weight"]
 
 
 @helper
