@@ -1,28 +1,23 @@
 """Commands from start to exit, warm, on small and large inputs"""
 
 import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
+from processes import launch
 from texts import brown_for_reporting
+
+WARMING = [
+    (words, "out", "") for words in ("train page --out first.model", "run demo --out first", "check ngram")
+]
+SCENARIOS = ["timing", "every-decoder", "real-text", "lifetime", "pcm", "busy", "refresh"]
 
 
 def timed(words, output, **environment):
     """Seconds, and the peak memory of the largest process in MB."""
     with output.open("wb") as stdout:
-        began = time.perf_counter()
-        command = [sys.executable, "-m", "unerase", *words.split()]
-        process = subprocess.Popen(
-            command, stdout=stdout, stderr=subprocess.DEVNULL, cwd=output.parent, env=os.environ | environment
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode > 1:
-        raise SystemExit(f"`unerase {words}` exited with {process.returncode}")
-    return time.perf_counter() - began, usage.ru_maxrss / 1024
+        command = ["-m", "unerase", *words.split()]
+        return launch(command, stdout, cwd=output.parent, env=os.environ | environment)[:2]
 
 
 def measure(quick):
@@ -51,8 +46,10 @@ def measure(quick):
             ("run demo --out warm", "out", "20"),
             ("report warm", "out", ""),
             ("check ngram", "out", ""),
+            *((f"run {name}", "out", "") for name in ([] if quick else SCENARIOS)),
         ]
-        for words, output, _ in [*steps[:5], ("run demo --out first", "out", "")]:
+        # The first pass compiles.
+        for words, output, _ in [*steps[:8], *WARMING]:
             timed(words, folder / output)
         results = [(words, *timed(words, folder / output), target) for words, output, target in steps]
         if not quick:

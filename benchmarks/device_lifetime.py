@@ -13,7 +13,7 @@ def cycles(value: float | None) -> str:
 
 def measure(quick: bool) -> list[dict[str, Any]]:
     """The `lifetime` scenario. Past 10,000 cycles the wear model is an extrapolation."""
-    thresholds = run(Scenario.load("lifetime", QUICK if quick else {}), workers=1).thresholds
+    thresholds = run(Scenario.load("lifetime", QUICK if quick else {})).thresholds
     alone = thresholds[0]["value"]
     return [
         {

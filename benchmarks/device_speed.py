@@ -1,14 +1,13 @@
 """The simulated device's speed and memory"""
 
 import json
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
 from typing import Any
 
 import simpy
+from processes import launch
 
 from unerase.simulator.running.drives import Drive
 from unerase.simulator.running.runner import prepare
@@ -18,12 +17,11 @@ from unerase.simulator.scenario.scenario import Scenario
 MQSIM_GEOMETRY = {"device.channels": 8, "device.dies_per_channel": 8}
 HEALTHY = {"ecc": "ldpc", "channel": "mlc", "device.pe_cycles": 1000, "device.retention_days": 1}
 ROUNDS = 7
-# A process of its own, so that its peak memory is the run's alone.
 WHOLE_RUN = """
 import json, resource, sys, unerase
 results = unerase.run(unerase.Scenario.load("timing", json.loads(sys.argv[1])), sys.argv[2], workers=1)
 peaks = [resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
-print(results.rows[0]["requests"], sum(peaks) * (1 if sys.platform == "darwin" else 1024))
+print(results.rows[0]["requests"], sum(peaks) * 1024)
 """
 
 
@@ -66,9 +64,7 @@ def whole_run(requests: int) -> tuple[float, float]:
         {**MQSIM_GEOMETRY, "workload.requests": requests, "workload.requests_per_s": 20_000}
     )
     with tempfile.TemporaryDirectory() as folder:
-        began = time.perf_counter()
-        output = subprocess.check_output([sys.executable, "-c", WHOLE_RUN, overrides, folder])
-        taken = time.perf_counter() - began
+        taken, _, output = launch(["-c", WHOLE_RUN, overrides, folder])
     served, peak = map(int, output.split())
     assert served == requests
     return taken, peak / 1e6

@@ -19,7 +19,7 @@ def measure(quick: bool) -> list[dict]:
     rows = []
     for unit, settings in UNITS.items():
         scenario = Scenario(decoders=["word-count", *NEW], stop={"trials": 50 if quick else 1500}, **settings)
-        results = run(scenario, workers=1)
+        results = run(scenario)
         for row in results:
             recovered = row["trials"] - row["failures"]
             low, high = exact_interval(recovered, row["trials"])

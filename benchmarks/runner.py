@@ -1,8 +1,8 @@
 """The runner: two workers against one, its cost beside decoding, and its memory."""
 
-import subprocess
-import sys
 import time
+
+from processes import launch
 
 import unerase
 from unerase.simulator.running.runner import prepare
@@ -53,7 +53,7 @@ def measure(quick: bool) -> list[dict]:
                 f"Peak memory of {who} at ten times the trials",
                 f"{after / before:.2f} times",
                 "flat",
-                f"{few:,} and {10 * few:,} trials",
+                f"{before / 1024:.0f} and {after / 1024:.0f} MB for {few:,} and {10 * few:,} trials",
             )
             for who, before, after in zip(("the main process", "a worker"), small, large, strict=True)
         ),
@@ -72,10 +72,7 @@ def timed(trials: int, workers: int) -> tuple[float, unerase.Results]:
 
 def peak_memory(trials: int) -> list[int]:
     """Of a fresh process, and of its worker."""
-    printed = subprocess.run(
-        [sys.executable, "-c", PEAK_MEMORY, str(trials)], capture_output=True, check=True
-    )
-    return [int(size) for size in printed.stdout.split()]
+    return [int(size) for size in launch(["-c", PEAK_MEMORY, str(trials)])[2].split()]
 
 
 def row(what: str, figure: str, target: str, detail: str) -> dict:

@@ -11,8 +11,9 @@ NO_MEMORY = Table(np.zeros(1, np.uint64), np.zeros(1, np.float32))
 
 
 def memorise(flat_text: bytes) -> Table:
-    keys = _keys_of(np.frombuffer(flat_text, np.uint8))
-    return make_table(keys, np.ones(keys.size, np.float32))
+    # Counting first makes the table a quarter of the size.
+    keys, counts = np.unique(_keys_of(np.frombuffer(flat_text, np.uint8)), return_counts=True)
+    return make_table(keys, counts.astype(np.float32))
 
 
 @inlined

@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import gc
 import sys
 
 import typer
@@ -22,6 +23,8 @@ for group in (scenarios, plugins, files, fragments, models):
 
 def main() -> None:
     """Exit status: 0 done, 1 ran but something failed, 2 bad input."""
+    # Looking for cycles among the libraries' objects, as they load and again at exit, slows short runs.
+    gc.set_threshold(100_000)
     try:
         app()
     except Exception as error:
@@ -32,3 +35,5 @@ def main() -> None:
             raise
         print(f"error: {printable(str(error))}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
+    finally:
+        gc.freeze()
