@@ -11,6 +11,7 @@ import numpy as np
 
 from unerase.plugins import Exposure, TextFile
 from unerase.text.bits import Floats
+from unerase.text.comments import is_comment
 from unerase.text.errors import InputError, suggest
 
 # Each column of wear, with its field of `Exposure` and how many of the field's units make one of its own.
@@ -90,7 +91,7 @@ class Grid:
             for cells in reader:
                 while cells and not cells[-1].strip():
                     cells.pop()
-                if cells and not cells[0].startswith("#"):
+                if cells and not is_comment(cells[0]):
                     yield reader.line_num, cells
         except csv.Error as error:
             raise self._fault(reader.line_num, f"{error}. Save the table as CSV") from None

@@ -46,3 +46,5 @@ def reading(path: Path) -> Iterator[None]:
         raise InputError(f"{path}: {error.strerror or error}. Check the path.") from None
     except UnicodeDecodeError:
         raise InputError(f"{path}: this is not UTF-8 text. Save it as UTF-8.") from None
+    except UnicodeEncodeError:
+        raise InputError(f"{path}: this locale cannot spell the name. Set LC_ALL=C.UTF-8.") from None

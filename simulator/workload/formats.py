@@ -24,7 +24,7 @@ class Format(NamedTuple):
     parse: Callable[[str], Parsed | None]
     """None for a line that holds no request."""
     header: str
-    """How a header row starts."""
+    """A pattern for the start of a header row."""
 
 
 def format_of(first_line: str) -> Format:
@@ -33,9 +33,11 @@ def format_of(first_line: str) -> Format:
         if first_line.split() != ["fio", "version", "3", "iolog"]:
             raise BadLine("only version 3 of fio's iolog has times. Record it with a newer fio")
         return Format("fio's `timestamp file action offset length`", _fio, "fio version")
-    if "," in first_line:
+    if "," in first_line or ";" in first_line:
         return Format(
-            "MSR's `Timestamp,Hostname,DiskNumber,Type,Offset,Size,ResponseTime`", _msr, "timestamp"
+            "MSR's `Timestamp,Hostname,DiskNumber,Type,Offset,Size,ResponseTime`",
+            _msr,
+            '"?timestamp.*offset.*size',
         )
     return Format("MQSim's `time device sector count type`", _mqsim, "time")
 
@@ -47,7 +49,9 @@ def _mqsim(line: str) -> Parsed:
 
 
 def _msr(line: str) -> Parsed:
-    ticks, host, disk, kind, offset, size, _ = _fields([cell.strip(' \t"') for cell in line.split(",")], 7)
+    ticks, host, disk, kind, offset, size, _ = _fields(
+        [cell.strip(' \t"') for cell in line.replace(";", ",").split(",")], 7
+    )
     return 100 * _number(ticks), f"{host} {disk}", _operation(kind, _BY_WORD), _number(offset), _number(size)
 
 

@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import itertools
+import re
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,6 +22,7 @@ from unerase.simulator.workload.requests import (
     unpack,
 )
 from unerase.simulator.workload.settings import Workload
+from unerase.text.comments import is_comment
 from unerase.text.errors import InputError, reading
 
 _LONGEST_LINE = 4096
@@ -83,7 +85,7 @@ class Trace:
                     raise BadLine("it is very long, or not text; save the trace as UTF-8, one request a line")
                 if form is None:
                     form = format_of(line)
-                    if line.lstrip('"').startswith(form.header):
+                    if re.match(form.header, line):
                         continue
                 if (parsed := form.parse(line)) is None:
                     continue
@@ -116,5 +118,5 @@ def _lines(path: Path) -> Iterator[tuple[int, str | None]]:
             tidy = line.strip().lower()
             if len(line) == _LONGEST_LINE or "\0" in line:
                 yield number, None
-            elif tidy.strip(",") and tidy[0] != "#":
+            elif tidy.strip(",;") and not is_comment(tidy):
                 yield number, tidy

@@ -46,3 +46,10 @@ def test_more_effort_and_known_boundaries_each_recover_more():
     least, more = recovered(channel, decoders=[{"name": "ngram", "effort": effort} for effort in (2, 4)])
     assert least < more
     assert least < recovered(channel, decoders=[{"name": "ngram", "effort": 2}], boundaries=True)[0]
+
+
+@pytest.mark.parametrize("size", [1, 40, 300])
+def test_a_short_last_sector_survives_flips_in_its_padding(tmp_path, sample, size):
+    (tmp_path / "text.txt").write_bytes(sample[:size])
+    channel = {"name": "flip", "flip_percent": 3}
+    assert recovered(channel, tmp_path / "text.txt", decoders=[{"name": "ngram", "effort": 3}]) == [1]

@@ -1,5 +1,6 @@
 """Lattices of bytes over a sector's raw bits: building one, and reading bits and confidences off it."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from unerase.text.tokens import Boundaries
 
 # Only a file's last sector is far from full. This is the prior of each such length, relative to a full one.
 _SHORT_SECTOR = 1e-3
+_MOST_NATS = 300.0
 _NEGLIGIBLE = 1e-10
 _NO_LIMITS = np.zeros(0, np.int32)
 
@@ -72,18 +74,30 @@ def _limits(words: Ints, capacity: int) -> Ints:
 
 @kernel
 def _endings(evidence: Evidence, capacity: int, length_bits: int, least: float) -> Floats:
-    """For each length, how well the padding and the length field fit it."""
-    endings = np.zeros(capacity + 1)
-    padding = 1.0
-    for length in range(capacity, -1 if length_bits else capacity - 1, -1):
-        fit = padding
+    """For each length, how well the padding and the length field fit it, up to a common factor.
+
+    It is 0 if they are under `least` times as likely as random bits. Noisy padding can run to thousands of
+    bits, so this works in logarithms.
+    """
+    endings, shortest, needed = np.zeros(capacity + 1), capacity, math.log(least)
+    padding = over_random = best_fit = 0.0
+    best = -math.inf
+    for shortest in range(capacity, -1 if length_bits else capacity - 1, -1):
+        field = 1.0
         for place in range(length_bits):
-            fit *= likelihood(evidence, capacity + place, length >> (length_bits - 1 - place), 1)
-        if fit > least:
-            endings[length] = fit if capacity - length < LONGEST_CODEWORD else fit * _SHORT_SECTOR
-        padding *= likelihood(evidence, max(length - 1, 0), 0, 1)
-        if padding <= least:
+            field *= likelihood(evidence, capacity + place, shortest >> (length_bits - 1 - place), 1)
+        fit = padding + math.log(field) if field else -math.inf
+        endings[shortest] = fit if fit + over_random > needed else -math.inf
+        if fit + over_random > best:
+            best, best_fit = fit + over_random, fit
+        before = max(shortest - 1, 0)
+        padding += math.log(likelihood(evidence, before, 0, 1))
+        over_random += math.log(2 / (1 + evidence.doubt[before]))
+        if padding + over_random <= needed:
             break
+    for length in range(shortest, capacity + 1):
+        prior = 1.0 if capacity - length < LONGEST_CODEWORD else _SHORT_SECTOR
+        endings[length] = prior * math.exp(min(endings[length] - best_fit, _MOST_NATS))
     return endings
 
 

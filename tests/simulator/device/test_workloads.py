@@ -105,6 +105,8 @@ def test_a_gzipped_trace_is_read_as_far_as_it_goes(tmp_path):
         (MQSIM + f"8000000 0 {10**19} 8 1\n", "line 3: .*cannot be asked for"),
         (MQSIM + f"8000000 0 {10**12} 8 1\n", "line 3: .*past the end.*wrap"),
         (MSR + "1.28E+17,hm,0,Read,0,512,1\n", "line 3: '1.28e\\+17'.*MSR"),
+        (MSR + "#VALUE!,hm,0,Read,0,512,1\n", "line 3: '#value!'"),
+        ("Timestamp,Hostname,DiskNumber,Type,Size,Offset,ResponseTime\n" + MSR, "line 1: .*Offset,Size"),
         (FIO.replace("version 3", "version 2"), "line 1: only version 3"),
         ("x" * 10**6, "line 1: it is very long"),
         (MQSIM.encode("utf-16").decode("latin-1"), "line 1: .*UTF-8"),
