@@ -19,7 +19,7 @@ ROUNDS = 5
 
 def measure(quick):
     model, code, ngram, rng = unerase.Model.default(), Ldpc(), Ngram(), np.random.default_rng(1)
-    stock, frames = Stock(Material(model, brown_for_reporting(), False), code), 100 if quick else 1000
+    stock, frames = Stock(Material(model, brown_for_reporting(), False), code), 100 if quick else 3000
     matrix = code.systematic.matrix
     checks = scipy.sparse.csc_matrix(
         (np.ones(matrix.check.size, np.uint8), matrix.check.astype(int), matrix.first_edge)
@@ -45,8 +45,9 @@ def measure(quick):
         ("code with `ngram`", 10, jointly, "8"),
         ("code with `ngram`", 25, jointly, "2"),
     ]
-    model.predictor()
-    seconds, recovered = np.zeros(len(work)), np.zeros(len(work), int)
+    # A hopeless read loads every level of effort.
+    jointly(frozen(to_llr(stock[0].codeword) * (rng.random(code.stored_bits) >= 0.55)))
+    seconds, recovered = np.zeros((len(work), ROUNDS)), np.zeros(len(work), int)
     # The contenders take turns, so that a busy spell slows them alike. The first turn warms up.
     for turn in range(-1, ROUNDS):
         written = [stock[turn * frames // ROUNDS + index] for index in range(frames // ROUNDS)]
@@ -57,16 +58,18 @@ def measure(quick):
             began = time.process_time()
             answers = [decode(llr) for llr in reads]
             if turn >= 0:
-                seconds[row] += time.process_time() - began
+                seconds[row, turn] = time.process_time() - began
                 recovered[row] += sum(
                     bits is not None and one.equals(bits) for one, bits in zip(written, answers, strict=True)
                 )
+    ratios = seconds[0] / seconds
     return [
         {
             "decoder": name,
             "PEB": peb,
-            "frames/s": f"{frames / seconds[row]:,.0f}",
-            "times the peer": f"{seconds[0] / seconds[row]:.1f}",
+            "frames/s": f"{frames / seconds[row].sum():,.0f}",
+            "times the peer": f"{seconds[0].sum() / seconds[row].sum():.1f}",
+            f"least and most in {ROUNDS} rounds": f"{min(ratios[row]):.1f} to {max(ratios[row]):.1f}",
             "target": target,
             "recovered": f"{recovered[row]} of {frames}",
         }

@@ -36,9 +36,12 @@ class Bursts(PebChannel):
             good_bits = max(1, self.burst_bits * (1 - bad_share) / bad_share)
             means = np.array([good_bits, good_bits * bad_share / (1 - bad_share)])
             # Stays are geometric, so the one in progress at the first bit is like any other.
-            stays = rng.geometric(np.minimum(1, 1 / means)[(np.arange(bits.size) + bad[0]) % 2])
-            changes = np.cumsum(np.minimum(stays, bits.size))
-            bad ^= changes.searchsorted(np.arange(bits.size), "right") % 2 == 1
+            leave = np.minimum(1, 1 / means)[:: -1 if bad[0] else 1]
+            stays = np.zeros(0, int)
+            while stays.sum() < bits.size:
+                pairs = rng.geometric(leave, (1 + int(bits.size / means.sum()), 2))
+                stays = np.append(stays, np.minimum(pairs, bits.size))
+            bad ^= np.repeat(np.arange(stays.size) % 2 == 1, stays)[: bits.size]
         llr = to_llr(bits)
         llr *= rng.random(bits.size) >= np.where(bad, self.bad_peb, self.good_peb) / 100
         return llr

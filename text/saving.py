@@ -15,6 +15,8 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         yield scratch
         scratch.replace(path)
+    except BrokenPipeError:
+        raise
     except OSError as error:
         raise InputError(f"{path}: cannot write it: {error.strerror}. Choose another place.") from None
     finally:

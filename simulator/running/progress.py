@@ -7,7 +7,7 @@ from rich.console import Console
 
 from unerase.text.errors import printable
 
-COMPILING = "Compiling for this machine. It takes up to a minute, and only the first time."
+COMPILING = "Compiling for this machine. It takes up to a minute, and the result is kept."
 
 
 class Progress:

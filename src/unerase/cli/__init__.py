@@ -27,6 +27,9 @@ def main() -> None:
     gc.set_threshold(100_000)
     try:
         app()
+    except OSError as error:
+        print(f"error: {printable(str(error))}. The output is incomplete.", file=sys.stderr)
+        sys.exit(1)
     except Exception as error:
         from unerase.plugins import PluginError
         from unerase.simulator.running.watch import PluginFault

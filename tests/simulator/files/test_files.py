@@ -110,6 +110,16 @@ def test_the_commands_make_a_pipeline_on_two_workers(sample):
     assert (done.returncode, done.stdout) == (0, sample)
 
 
+def test_a_closed_pipe_is_not_blamed_on_the_report(tmp_path, sample):
+    class Closed(io.BytesIO):
+        def write(self, content):
+            raise BrokenPipeError
+
+    with pytest.raises(BrokenPipeError):
+        unerase.decode(io.BytesIO(image_of(sample[:100])), Closed(), report=tmp_path / "report")
+    assert not list(tmp_path.iterdir())
+
+
 def test_an_image_as_windows_saves_it(sample):
     image = damaged(image_of(sample[:2000]), peb=20)
     assert (
