@@ -116,7 +116,7 @@ def test_a_closed_pipe_is_not_blamed_on_the_report(tmp_path, sample):
             raise BrokenPipeError
 
     with pytest.raises(BrokenPipeError):
-        unerase.decode(io.BytesIO(image_of(sample[:100])), Closed(), report=tmp_path / "report")
+        decode(io.BytesIO(image_of(sample[:100])), Closed(), report=tmp_path / "report")
     assert not list(tmp_path.iterdir())
 
 
