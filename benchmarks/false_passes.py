@@ -25,10 +25,10 @@ def measure(quick):
     noise = np.random.default_rng(1).bytes(300_000)
     rows = []
     for title, text, ecc, trials in [
-        ("Brown, `ldpc`", brown_for_reporting(), "ldpc", 1200),
-        ("Brown, CRC alone", brown_for_reporting(), "none", 600),
-        ("Brown, `stub` (a model of a code)", brown_for_reporting(), "stub", 300),
-        ("random bytes, `ldpc`", noise, "ldpc", 200),
+        ("Brown, `ldpc`", brown_for_reporting(), "ldpc", 1500),
+        ("Brown, CRC alone", brown_for_reporting(), "none", 1900),
+        ("Brown, `stub` (a model of a code)", brown_for_reporting(), "stub", 1600),
+        ("random bytes, `ldpc`", noise, "ldpc", 300),
     ]:
         found = [
             row
@@ -36,13 +36,15 @@ def measure(quick):
             for row in run_on(text, 3 if quick else trials, decoders=DECODERS, ecc=ecc, **damage)
         ]
         counts = {key: sum(row[key] for row in found) for key in ("trials", "failures", "silent")}
+        reads = counts["trials"] // len(DECODERS)
         rows.append(
             {
                 "text and code": title,
-                "sectors decoded": f"{counts['trials']:,}",
+                "damaged sectors": f"{reads:,}",
+                "attempts": f"{counts['trials']:,}",
                 "not recovered": f"{counts['failures']:,}",
                 "wrong yet verified": counts["silent"],
-                "95% upper bound": f"{exact_interval(counts['silent'], counts['trials'])[1]:.0e}",
+                "95% upper bound": f"{exact_interval(counts['silent'], reads)[1]:.0e}",
             }
         )
     return rows

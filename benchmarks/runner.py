@@ -23,10 +23,10 @@ def measure(quick: bool) -> list[dict]:
     # A first pass in this process compiles everything, and says how many trials fill the time.
     trials = prepare(scenario(1)).trials(0, Watch())
     decoders = tuple(range(len(DECODERS)))
-    trials.run(Batch(0, 0, 4, decoders))
+    trials.run(Batch(0, 0, 200, decoders))
     began = time.perf_counter()
-    trials.run(Batch(0, 4, 100, decoders))
-    count = int((4 if quick else 58) * 100 / (time.perf_counter() - began))
+    trials.run(Batch(0, 200, 500, decoders))
+    count = int((4 if quick else 58) * 500 / (time.perf_counter() - began))
 
     one, alone = timed(count, workers=1)
     two, together = timed(count, workers=2)
