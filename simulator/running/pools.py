@@ -7,6 +7,7 @@ import queue
 import threading
 import warnings
 import weakref
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -82,20 +83,36 @@ def dask_pool(job: object, scheduler: str, timeout_s: float) -> Iterator[Pool]:
             warnings.filterwarnings("ignore", "Sending large graph")
             crew = client.submit(_Crew, pack(job), timeout_s, own_source(), pure=False)
 
+        threads: dict[str, int] = {}
+        placed: list[tuple[str | None, Future[Any]]] = []
+
         def submit(task: object) -> "Future[Any]":
             answer: Future[Any] = Future()
+            # Left to itself, Dask keeps tasks on the worker that already holds the crew.
+            placed[:] = [(worker, earlier) for worker, earlier in placed if not earlier.done()]
+            load = Counter(worker for worker, _ in placed)
+            idlest = min(threads, key=lambda worker: load[worker] / threads[worker], default=None)
+            placed.append((idlest, answer))
             try:
-                remote = client.submit(_Crew.run, crew, _Opaque(task), pure=False)
+                remote = client.submit(
+                    _Crew.run,
+                    crew,
+                    _Opaque(task),
+                    pure=False,
+                    workers=idlest,
+                    allow_other_workers=bool(idlest),
+                )
                 remote.add_done_callback(lambda done: _settle(answer, done))
             except Exception as error:
                 answer.set_exception(_cluster_fault(error))
             return answer
 
         def size() -> int:
+            nonlocal threads
             # A scheduler that is gone is reported by the tasks in hand.
             with suppress(Exception):
-                return max(1, sum(client.nthreads().values()))
-            return 1
+                threads = client.nthreads()
+            return max(1, sum(threads.values()))
 
         yield Pool(submit, size)
 
